@@ -1,0 +1,139 @@
+"""A study's `apply`: label its texts, and turn the labels into shares."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from framestudy import jobs
+from framestudy.codebook import trainable
+from framestudy.corpus.assemble import Reading
+from framestudy.corpus.values import kept, need_column
+from framestudy.corpus.workbook import write_sample
+from framestudy.duplicates import copy_groups
+from framestudy.errors import InputError, fold
+from framestudy.models.hybrid import UNTRAINED
+from framestudy.settings import Apply
+from framestudy.shares import ALL, frame_shares, periods
+from framestudy.study import Study
+from framestudy.tables import cell
+
+MOST_FOLDS = 5
+
+
+def population(reading: Reading, settings: Apply) -> pd.DataFrame:
+    """The texts that shares are about. Entries that are only training data are no part of them."""
+    corpus, entry = reading.corpus, reading.design.entry
+    inside = pd.Series(True, corpus.index)
+    for key in ("by", "time", "cluster"):
+        if column := getattr(settings, key):
+            given = need_column(corpus, column, f"apply: {key}").map(cell) != ""
+            inside &= given.groupby(entry).transform("any")
+    if settings.keep:
+        inside &= kept(corpus, settings.keep)
+    else:
+        open_rows = (reading.design.sampled | corpus.frame.isna()).groupby(entry).transform("any")
+        inside &= open_rows if (inside & open_rows).any() else True
+    if not inside.any():
+        raise InputError("`apply` covers no text. Check its `by`, `time`, `cluster` and `keep`.")
+    return corpus[inside]
+
+
+def draw_sample(
+    study: Study, n: int, out: Path, strata: list[str] | None = None, earlier: Path | None = None
+) -> int:
+    """Write a coding sheet of n of the texts that `apply` covers. Returns how many it holds."""
+    settings = study.settings.model_copy(deep=True)
+    for entry in settings.corpora:  # the study may already name the sheet that is to be drawn
+        entry.join = [j for j in entry.join if out.exists() or (study.base / j).resolve() != out.resolve()]
+    texts = population(Study(settings, study.base).read(whole_samples=False), settings.apply or Apply())
+    strata = [fold(column) for column in strata or []]
+    return write_sample(texts, study.codebook, n, out, settings.seed, strata, earlier)
+
+
+@dataclass
+class Application:
+    study: Study
+
+    def __post_init__(self) -> None:
+        self.settings = self.study.settings.apply or Apply()
+        self.texts = population(self.study.reading, self.settings)
+        codebook = self.study.codebook
+        self.frames = [codebook.merged.get(codebook.parse(f), f) for f in self.settings.frames]
+        if self.settings.time:
+            periods(self.texts[self.settings.time], self.settings.period)
+
+    @cached_property
+    def work(self) -> list[jobs.Job]:
+        """Every text, coded or not, is labelled by a fit that saw neither it nor its copies.
+
+        Coded and uncoded texts are treated alike, so the errors on the first stand for the second.
+        """
+        corpus = self.study.corpus
+        corpus = corpus[trainable(corpus.frame) | corpus.index.isin(self.texts.index)]
+        rows = corpus.assign(focus=corpus.index.isin(self.texts.index), group=copy_groups(corpus.text))
+        train, test = rows[trainable(rows.frame)], rows[rows.focus]
+        folds = min(self.study.settings.folds, MOST_FOLDS) if train.group.isin(test.group).any() else 1
+        lots = np.random.default_rng(self.study.settings.seed).permutation(len(rows)) % folds
+        splits = [
+            (train[~train.group.isin(part.group)], part.text)
+            for _, part in test.groupby(lots[test.group])
+        ]
+        name, model = self.settings.model, self.study.model(self.settings.model)
+        if model.needs_training and any(seen.frame.nunique() < 2 for seen, _ in splits):
+            # Too little is coded to train on. The stand-in keeps the model's encoder, if it has one.
+            name, model = "codebook", self.study.stand_in(model)
+        return [jobs.Job(name, model, seen, texts) for seen, texts in splits]
+
+    @property
+    def model(self) -> str:
+        return self.work[0].name
+
+    def labels(self) -> pd.DataFrame:
+        """The corpus's columns, then sampled, predicted and confidence."""
+        results = jobs.results(self.work, self.study.settings.cluster)
+        judged = pd.concat(r.predictions.set_axis(job.test.index) for job, r in zip(self.work, results, strict=True))
+        design = self.study.reading.design.loc[self.texts.index]
+        added = design[["stratum"] * (design.stratum.nunique() > 1) + ["sampled"]]
+        added = added.join(judged[["predicted", "confidence"]])
+        return with_columns(self.texts, added, reserved=["stratum"]).reset_index(drop=True)
+
+    def for_sharing(self, labels: pd.DataFrame) -> pd.DataFrame:
+        """Where the study leaves text out, so it does any column that might quote it."""
+        if self.study.settings.include_text:
+            return labels
+        how = self.settings
+        safe = {"id", "issue", "context", "frame", how.by, how.time, how.cluster} - {"text"}
+        return labels[[c for c in labels if c in safe or c not in self.texts]]
+
+    def about(self) -> list[str]:
+        entries = self.study.reading.accounts.entry[self.study.reading.design.entry[self.texts.index].unique() - 1]
+        found = [f"The {len(self.texts):,} texts of {', '.join(entries)} were labelled by {self.model}."]
+        return found + [UNTRAINED] * (not self.work[0].model.needs_training)
+
+    def shares(self, labels: pd.DataFrame) -> pd.DataFrame:
+        """Overall, by group, by period, and by both."""
+        how, frames = self.settings, self.study.codebook.frames
+        cuts = dict.fromkeys((by, time) for time in (None, how.time) for by in (None, how.by))
+        tables = [frame_shares(labels, *cut, how.period, how.cluster, frames) for cut in cuts]
+        return pd.concat(tables, ignore_index=True)
+
+    def chosen(self, shares: pd.DataFrame, most: int) -> list[str]:
+        """The frames that `apply` names, or else the commonest, in the codebook's order."""
+        overall = shares[shares.group.eq(ALL) & shares.period.eq(ALL)].set_index("frame")
+        size = overall.share.fillna(overall.raw)
+        wanted = self.frames or size[size > 0].nlargest(most).index
+        return [frame for frame in self.study.codebook.frames if frame in wanted]
+
+
+def with_columns(table: pd.DataFrame, added: pd.DataFrame, reserved: list[str] | None = None) -> pd.DataFrame:
+    """A column of the user's that has one of our names is kept, as input_NAME."""
+    ours, renamed = {*added.columns, *(reserved or [])}, {}
+    for column in table.columns:
+        if column.strip().lower() in ours:
+            renamed[column] = f"input_{column}"
+            while renamed[column] in table:
+                renamed[column] = f"input_{renamed[column]}"
+    return pd.concat([table.rename(columns=renamed), added.set_axis(table.index)], axis=1)

@@ -1,0 +1,118 @@
+"""The `framestudy` command. It imports nothing heavy until a command needs it."""
+
+import argparse
+import errno
+import io
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from framestudy.errors import InputError
+
+
+def parser() -> argparse.ArgumentParser:
+    top = argparse.ArgumentParser(
+        "framestudy", description="Learn frames from coded text, test them, and estimate frame shares."
+    )
+    commands = top.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+    def command(action: Callable[[argparse.Namespace], int | None], about: str) -> Callable:
+        sub = commands.add_parser(action.__name__, help=about, description=about)
+        sub.set_defaults(action=action)
+        return sub.add_argument
+
+    add = command(run, "run a study and write its report")
+    add("study", nargs="?", metavar="STUDY.yml", help="the demo, where none is named")
+    add("--out", type=Path, default=Path("report"), metavar="DIR", help="default: report")
+
+    add = command(init, "write the notebooks and a study file to edit")
+    add("folder", type=Path, metavar="DIR")
+
+    add = command(sample, "draw a random sample to code, as a workbook")
+    add("study", metavar="STUDY.yml")
+    add("--n", type=int, required=True, help="texts in all, an earlier sample's included")
+    add("--out", type=Path, required=True, metavar="FILE.xlsx")
+    add("--strata", nargs="+", metavar="COLUMN", help="draw equally from each group of these")
+    add("--top-up", type=Path, metavar="FILE.xlsx", help="an earlier sample to keep, with its coding")
+
+    add = command(train, "fit a model to coded texts and save it")
+    add("files", nargs="+", metavar="FILE", help="a file, folder or glob")
+    add("--out", type=Path, required=True, metavar="MODEL_DIR")
+    add("--model", default="hybrid", metavar="NAME", help="default: hybrid")
+    add("--codebook", metavar="mfc|FILE", help="needed where frames are numbers, or your own")
+    add("--checkpoint", help="another encoder, by hub name or folder")
+
+    add = command(label, "give each text a frame")
+    add("files", nargs="+", metavar="FILE", help="a file, folder or glob")
+    add("--out", type=Path, required=True, metavar="OUT.csv")
+    add("--model", type=Path, metavar="MODEL_DIR", help="default: the untrained `codebook` model")
+    add("--codebook", metavar="mfc|FILE", help="the frames to use where no model is named")
+    add("--sentences", action="store_true", help="a row for each sentence, with up to two frames")
+    add("--language", default="en", help="for splitting sentences (default: en)")
+    add("--cluster", metavar="ADDRESS", help="a Dask scheduler to do the work")
+    return top
+
+
+def run(given: argparse.Namespace) -> int:
+    from framestudy import runner
+
+    try:
+        failures = runner.run(given.study, given.out)
+    except runner.NotebookFailed as error:
+        print(error, file=sys.stderr)
+        return 1
+    for name, why in failures.items():
+        print(f"{name} failed: {why}", file=sys.stderr)
+    print(f"Report: {(given.out / 'index.html').absolute()}")
+    return int(bool(failures))
+
+
+def init(given: argparse.Namespace) -> None:
+    from framestudy.starter import write_starter
+
+    study = write_starter(given.folder)
+    print(f'Name your texts in {study}, then: framestudy run "{study}" --out "{given.folder / "report"}"')
+
+
+def sample(given: argparse.Namespace) -> None:
+    from framestudy.apply import draw_sample
+    from framestudy.study import load_study
+
+    n = draw_sample(load_study(given.study), given.n, given.out, given.strata, given.top_up)
+    print(f"{given.out} holds {n} texts. Fill in `frame`, then name the file under `join` in the study.")
+
+
+def train(given: argparse.Namespace) -> None:
+    from framestudy import labelling
+
+    settings = {"checkpoint": given.checkpoint} if given.checkpoint else {}
+    labelling.train(given.files, given.out, given.model, given.codebook, **settings)
+    print((given.out / "README.md").read_text("utf-8"))
+
+
+def label(given: argparse.Namespace) -> None:
+    from framestudy import labelling
+
+    options = {key: vars(given)[key] for key in ("codebook", "sentences", "language", "cluster")}
+    rows = labelling.label(given.files, given.out, given.model, **options)
+    print(f"{given.out}: {rows:,} rows were read and labelled.")
+
+
+def main(arguments: list[str] | None = None) -> int:
+    """Exit status: 0; 1 where a model or the machine failed; 2 for a fault in the user's input."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # not every console can show every name
+    given = parser().parse_args(arguments)
+    try:
+        return given.action(given) or 0
+    except InputError as error:
+        print(error, file=sys.stderr)
+        return 2
+    except OSError as error:
+        full = error.errno == errno.ENOSPC
+        mend = " Free some space and give the same command again: finished work is kept." * full
+        print(f"{error.filename or 'A file'}: {error.strerror or error}.{mend}", file=sys.stderr)
+        return 1 if full else 2
+    except KeyboardInterrupt:
+        print("Stopped. The same command goes on from here.", file=sys.stderr)
+        return 130

@@ -1,0 +1,165 @@
+"""The codebook: which frames there are, and how people write them."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from framestudy.errors import InputError, fold, refuse, suggest
+from framestudy.tables import whole_table
+
+IRRELEVANT = "irrelevant"
+DISPUTE = " | "
+NUMBER = re.compile(r"(\d+)(?:[.,](\d+))?")
+NUMBERED = re.compile(r"(\d+(?:[.,]\d+)?)[\s.:)\-–]+(\D.*)")
+DATA = Path(__file__).parent / "data"
+
+
+@dataclass(frozen=True)
+class Frame:
+    code: str
+    name: str
+    description: str = ""
+    parent: str = ""
+    long_name: str = ""
+    examples: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Codebook:
+    rows: tuple[Frame, ...]
+    # The MFC marks a frame's role after the point, as in 13.2, and has 16 for irrelevant.
+    mfc_codes: bool = False
+
+    @cached_property
+    def merged(self) -> dict[str, str]:
+        """The frame that each name counts as."""
+        parents = {row.parent: row.parent for row in self.rows if row.parent}
+        return parents | {row.name: row.parent or row.name for row in self.rows}
+
+    @property
+    def frames(self) -> list[str]:
+        return list(dict.fromkeys(row.parent or row.name for row in self.rows))
+
+    def unmerged(self) -> "Codebook":
+        return replace(self, rows=tuple(replace(row, parent="") for row in self.rows))
+
+    def under(self, frame: str) -> list[Frame]:
+        return [row for row in self.rows if frame in (row.parent, row.name)]
+
+    @cached_property
+    def _names(self) -> dict[str, str]:
+        long = {row.long_name: row.name for row in self.rows if row.long_name}
+        names = {IRRELEVANT: IRRELEVANT} | long | {name: name for name in self.merged}
+        return {_plain(written): name for written, name in names.items()}
+
+    def _by_code(self, code: str) -> str | None:
+        codes = {fold(row.code): row.name for row in self.rows}
+        number = NUMBER.fullmatch(code)
+        if (exact := codes.get(code.replace(",", "."))) or not number:
+            return exact
+        if int(number[2] or 0) > (2 if self.mfc_codes else 0):
+            return None
+        codes = {c.lstrip("0"): name for c, name in codes.items() if c}
+        return (codes | {"16": IRRELEVANT} if self.mfc_codes else codes).get(number[1].lstrip("0"))
+
+    def parse(self, value: str, numbers: bool = True) -> str:
+        """The name, before merging, of the frame that a coder typed."""
+        typed = fold(value)
+        if name := self._names.get(_plain(typed)):
+            return name
+        if NUMBER.fullmatch(typed) and not numbers:
+            raise InputError(
+                f'"{value}" is a number, and no codebook is named. Name `mfc` as the codebook if '
+                "these are its codes, or else the table of your own."
+            )
+        if (both := NUMBERED.fullmatch(typed)) and (name := self._names.get(_plain(both[2]))):
+            if self._by_code(both[1]) != name:
+                raise InputError(f'"{value}": {both[1]} is not the code of "{name}". Keep one.')
+            return name
+        if name := self._by_code(typed):
+            return name
+        if NUMBER.fullmatch(typed):
+            hint = suggest("", [f"{row.code} {row.name}".strip() for row in self.rows])
+        else:
+            hint = suggest(value, [*self.merged, IRRELEVANT])
+        raise InputError(f'"{value[:60]}" is not a frame. {hint}')
+
+
+def _plain(name: str) -> str:
+    return fold(name.replace("&", " and ").replace("_", " ").replace(",", " "))
+
+
+def load_codebook(source: Any = "mfc") -> Codebook:
+    """`mfc`, or a table (a path or a DataFrame) of code, name, description, parent, examples."""
+    if isinstance(source, Codebook):
+        return source
+    if source is None or (isinstance(source, str) and fold(source) == "mfc"):
+        return _mfc()
+    table = whole_table(source if isinstance(source, pd.DataFrame) else Path(source), {"name"})
+    if "name" not in table or len(table) < 2:
+        raise InputError(
+            "A codebook needs two or more rows, with the columns code, name and description. "
+            f"This one has {len(table)}, with: {', '.join(table.columns)}."
+        )
+    table = table.reindex(columns=list(Frame.__annotations__), fill_value="").map(str.strip)
+    faults = [
+        f'{where}: the {column} "{value}" stands twice. Keep one.'
+        for column in ("code", "name")
+        for where, value in table[column][table[column].map(fold).duplicated()].items()
+        if value
+    ] + [
+        f'{where}: "{name}" cannot name a frame. A name is not empty or "irrelevant", and has no |.'
+        for where, name in table["name"].items()
+        if fold(name) in ("", IRRELEVANT) or "|" in name
+    ]
+    refuse(faults)
+    table["examples"] = [tuple(re.findall(r"[^|\s][^|\n]*", text)) for text in table.examples]
+    rows = [Frame(*values) for values in table.itertuples(index=False)]
+    return Codebook(tuple(replace(row, parent=_root(row, rows)) for row in rows))
+
+
+def _root(row: Frame, rows: list[Frame]) -> str:
+    """A parent is another row's name or code, or a new name."""
+    known = {fold(r.parent): Frame("", r.parent) for r in reversed(rows)}
+    known |= {fold(key): r for r in rows for key in (r.code, r.name)}
+    top = row
+    for _ in range(len(rows) + 1):
+        if not top.parent or known[fold(top.parent)] is top:
+            return "" if top is row else top.name
+        top = known[fold(top.parent)]
+    raise InputError(f'The parents of the frame "{row.name}" form a circle. Clear one of them.')
+
+
+@cache
+def _mfc() -> Codebook:
+    examples = pd.read_csv(DATA / "mfc_examples.csv").groupby("name").example.agg(tuple)
+    rows = load_codebook(pd.read_csv(DATA / "mfc.csv")).rows
+    return Codebook(tuple(replace(r, examples=examples.get(r.name, ())) for r in rows), True)
+
+
+def settle(votes: Sequence[str]) -> str:
+    """The majority's frame. Without a majority, every coder's: "Crime | Economic"."""
+    frame, count = Counter(votes).most_common(1)[0]
+    return frame if 2 * count > len(votes) else DISPUTE.join(sorted(votes))
+
+
+def parts(frame: Any) -> dict[str, float]:
+    """How much of a text each frame gets: all of it, or an equal part for each coder."""
+    votes = frame.split(DISPUTE) if isinstance(frame, str) and frame else []
+    return {vote: n / len(votes) for vote, n in Counter(votes).items() if vote != IRRELEVANT}
+
+
+def scorable(frames: pd.Series) -> pd.Series:
+    return frames.map(lambda frame: bool(parts(frame))).astype(bool)
+
+
+def trainable(frames: pd.Series) -> pd.Series:
+    """Coded, relevant and not in dispute."""
+    settled = frames.map(lambda f: not isinstance(f, str) or parts(f) == {f: 1.0})
+    return frames.notna() & settled.astype(bool)

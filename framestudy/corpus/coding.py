@@ -1,0 +1,129 @@
+"""What coders wrote: frames from any number of them, and the passages that they marked."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+
+import pandas as pd
+
+from framestudy.codebook import Codebook, settle
+from framestudy.corpus.values import recode, unify
+from framestudy.errors import InputError
+from framestudy.settings import Entry
+from framestudy.tables import cell, parse_json
+
+Span = tuple[int, int, str]
+QUOTE = "['‘’\"“”]"
+
+
+def is_passages(table: pd.DataFrame) -> bool:
+    return "passage" in table or {"start", "end", "frame"} <= set(table)
+
+
+class Coding:
+    """Gathers the coding of one entry's texts from its files and joins, and the faults in it."""
+
+    def __init__(self, texts: Mapping[str, str], codebook: Codebook, numbers: bool, entry: Entry):
+        self.texts, self.codebook, self.numbers, self.entry = texts, codebook, numbers, entry
+        self.votes: dict[str, dict[str, str]] = defaultdict(dict)
+        self.finals: dict[str, str] = {}
+        self.spans: dict[str, list[Span]] = defaultdict(list)
+        self.faults: list[str] = []
+        self._parsed: dict[str, str] = {}
+
+    def add(self, table: pd.DataFrame, origin: str, passages: bool = False) -> pd.DataFrame:
+        """Take in a table's coding, and return its other columns."""
+        named = [column for column in self.entry.columns.get("frame", []) if column in table]
+        coders = named or ["frame"] * ("frame" in table)
+        used = [*coders, "final", "coder", "coders", "spans"]
+        if passages:
+            of_passage = "passage_frame" if "passage_frame" in table else [*coders, "frame"][0]
+            coders = [column for column in coders if column != of_passage]
+            used += [of_passage, "passage", "start", "end"]
+        if "coder" in table:
+            table = table.assign(coder=unify(table.coder))
+        marks = table[["id", *(column for column in dict.fromkeys(used) if column in table)]]
+        for where, row in zip(table.index, marks.to_dict("records"), strict=True):
+            try:
+                self._add_frames(row, coders, origin, repeats=passages)
+                for span in self._json(row.get("spans"), list):
+                    self._add_span(row["id"], span)
+                if passages and (row.get("passage") or row.get("start")):
+                    self._add_passage(row, row.get(of_passage, ""))
+            except InputError as error:
+                self.faults.append(f"{where}: {error}")
+        return table.drop(columns=used, errors="ignore")
+
+    def _frame(self, value: str) -> str:
+        """The merged frame, or "" for none. "NA" is how R writes an empty cell."""
+        if value not in self._parsed:
+            typed = value
+            if "frame" in self.entry.recode:
+                typed = recode(pd.Series([value]), self.entry.recode["frame"])[0]
+            blank = typed.strip() in {"", "NA"} - set(self.codebook.merged)
+            names = [] if blank else [self.codebook.parse(v, self.numbers) for v in typed.split("|")]
+            merged = [self.codebook.merged.get(name, name) for name in names]
+            self._parsed[value] = settle(merged) if merged else ""
+        return self._parsed[value]
+
+    def _add_frames(self, row: dict, columns: list[str], origin: str, repeats: bool) -> None:
+        text, listed = row["id"], self._json(row.get("coders"), dict)
+        # Beside a list of coders, as in the MFC, the frame column is their verdict.
+        final = row.get("final", "").strip() or (row.get("frame", "") if listed else "")
+        if listed and not final:
+            return
+        if frame := self._frame(final):
+            if self.finals.setdefault(text, frame) != frame:
+                raise InputError(f'the final frame is "{frame}" here and "{self.finals[text]}" above.')
+        typed = listed or {c if len(columns) > 1 else row.get("coder", ""): row[c] for c in columns}
+        for coder, value in typed.items():
+            votes = self.votes[text]
+            if not (frame := self._frame(cell(value))) or (repeats and votes.get(coder or origin) == frame):
+                continue
+            name = coder or (origin if origin not in votes else f"{origin} ({len(votes) + 1})")
+            if votes.setdefault(name, frame) != frame:
+                raise InputError(f'{name} gave this text both "{votes[name]}" and "{frame}". Keep one.')
+
+    def _json(self, value: str | None, kind: type) -> list | dict:
+        parsed = parse_json(value, f'"{value[:40]}"') if value and value.strip() else kind()
+        if not isinstance(parsed, kind):
+            raise InputError(f'"{str(value)[:40]}" should be a JSON {kind.__name__}.')
+        return parsed  # type: ignore[return-value]
+
+    def _add_span(self, text: str, span: list | dict) -> None:
+        try:
+            start, end, frame = [span[k] for k in ("start", "end", "frame")] if isinstance(span, dict) else span
+            start, end = int(start), int(end)
+        except (KeyError, TypeError, ValueError):
+            raise InputError(f"the span {span} should be [start, end, frame].") from None
+        if not 0 <= start <= end <= len(self.texts[text]):
+            raise InputError(
+                f"the span {start} to {end} lies outside its text of {len(self.texts[text])} "
+                "characters. Offsets count from 0, and the end is excluded."
+            )
+        if not (name := self._frame(cell(frame))):
+            raise InputError("this passage has no frame. Add one.")
+        self.spans[text].append((start, end, name))
+
+    def _add_passage(self, row: dict, frame: str) -> None:
+        start, end = row.get("start"), row.get("end")
+        if not start:
+            words = [re.sub(QUOTE, QUOTE, re.escape(word)) for word in row["passage"].split()]
+            found = re.search(r"\s+".join(words), self.texts[row["id"]], re.IGNORECASE)
+            if not found:
+                raise InputError(
+                    f'the passage "{row["passage"][:40]}" is not in the text "{row["id"]}". '
+                    "Copy it word for word."
+                )
+            start, end = found.span()
+        self._add_span(row["id"], [start, end, frame])
+
+    def columns(self, ids: list[str]) -> dict[str, list]:
+        """frame and spans for these texts, and coders where any text had several."""
+        votes = [self.votes.get(text, {}) for text in ids]
+        frames = [
+            self.finals.get(text) or (settle(list(given.values())) if given else None)
+            for text, given in zip(ids, votes, strict=True)
+        ]
+        several = {"coders": votes} if any(len(given) > 1 for given in votes) else {}
+        return {"frame": frames, "spans": [self.spans.get(text, []) for text in ids], **several}

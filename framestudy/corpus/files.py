@@ -1,0 +1,119 @@
+"""From a file, folder, glob or DataFrame to chunks of strings that have a text column."""
+
+import glob
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from framestudy import tables
+from framestudy.corpus.demo import read_demo
+from framestudy.corpus.hansard import read_hansard
+from framestudy.corpus.mfc import read_json
+from framestudy.errors import InputError, fold, suggest
+
+Source = Path | pd.DataFrame
+TEXT_NAMES = {"text", "body", "content", "article", "speech", "tweet", "full_text", "message"}
+LEFT_OUT = "left out"
+
+
+def _plain_text(path: Path) -> Iterator[dict[str, str]]:
+    with tables.open_text(path) as file:
+        yield {"file": path.name, "text": file.read(tables.MOST_CHARACTERS + 1)}
+
+
+def _word_document(path: Path) -> Iterator[dict[str, str]]:
+    import docx
+    from docx.oxml.ns import qn
+
+    try:
+        body = docx.Document(str(path)).element.body
+    except Exception as error:  # a damaged zip, a missing part and bad XML each have their own class
+        raise InputError(f"{path.name} is not a whole Word document. Save it again.") from error
+    # Runs inside tracked insertions and table cells are text too.
+    runs = (p.xpath("w:r | w:hyperlink/w:r | w:ins/w:r") for p in body.iter(qn("w:p")))
+    yield {"file": path.name, "text": "\n".join("".join(run.text for run in p) for p in runs)}
+
+
+READERS: dict[str, Callable[[Path], Iterable[dict[str, Any]]]] = {
+    ".json": read_json,
+    ".xml": read_hansard,
+    ".txt": _plain_text,
+    ".docx": _word_document,
+}
+
+
+def expand(path: Any, base: Path, besides: Collection[Path] = ()) -> dict[str, Source]:
+    """The sources that a path stands for, by their names below it."""
+    if isinstance(path, pd.DataFrame):
+        return {"table": path}
+    if isinstance(path, list | tuple):
+        found = [item for part in path for item in expand(part, base, besides).items()]
+        unique = len(dict(found)) == len(found)
+        return {name if unique else f"{i}/{name}": s for i, (name, s) in enumerate(found, 1)}
+    if str(path).startswith("demo:"):
+        return {str(path): read_demo(str(path))}
+    given = Path(str(path)).expanduser()
+    root = base / given
+    if root.is_file():
+        return {root.name: root}
+    if root.is_dir():
+        # The MFC's folders also hold its code list, and each article again without labels.
+        files = list(root.rglob("*_labeled.json")) or list(root.rglob("*"))
+    else:
+        files = [base / name for name in glob.glob(str(given), root_dir=base, recursive=True)]
+        fixed = next((part for part in given.parents if not glob.has_magic(str(part))), given)
+        root = base / fixed
+    skipped = {other.resolve() for other in besides}
+    named: dict[str, Source] = {
+        name: file
+        for file in sorted(files)
+        if file.is_file()
+        and file.suffix.lower() in {*READERS, *tables.SUFFIXES}
+        and not re.search(r"(^|/)(\.|~\$|codes\.json$)", name := file.relative_to(root).as_posix())
+        and file.resolve() not in skipped
+    }
+    if not named:
+        near = suggest(given.name, [file.name for file in (base / given).parent.glob("*")])
+        raise InputError(f"{path}: there is no such file, or none that can be read. {near}")
+    return named
+
+
+def read_chunks(
+    name: str, source: Source, text: str | None = None, sheet: str | None = None
+) -> Iterator[pd.DataFrame]:
+    """The source's rows, with its own headers. `text` is the text column's name, if unusual."""
+    if isinstance(source, Path) and (reader := READERS.get(source.suffix.lower())):
+        try:
+            records = list(reader(source))
+        except UnicodeError as error:
+            raise InputError(f"{name} is not readable text. Save it as UTF-8.") from error
+        if reader in (_plain_text, _word_document):
+            records = [{"id": name.removesuffix(source.suffix), **records[0]}]
+        table = pd.DataFrame(records or {"text": []}, dtype=object).map(tables.cell).astype(str)
+        table.index = pd.Index([f"{name}, {r.get('id', i)}" for i, r in enumerate(records, 1)])
+        for where, words in table.get("text", pd.Series()).items():
+            tables.check_length(words, str(where))
+        yield table
+    elif isinstance(source, Path) and source.suffix.lower() in {".pdf", ".doc", ".rtf", ".zip", ".gz"}:
+        known = ", ".join(sorted({*READERS, *tables.SUFFIXES}))
+        raise InputError(f"{name}: this kind of file cannot be read. Save it as one of {known}.")
+    else:
+        yield from tables.read_table(source, {text} if text else TEXT_NAMES, sheet)
+
+
+def text_column(name: str, columns: Iterable[str], text: str | None = None) -> str:
+    """Which of a source's columns holds the text."""
+    known = {fold(column): column for column in columns}
+    if (text or "text") in known:
+        return known[text or "text"]
+    candidates = [known[column] for column in known if column in TEXT_NAMES and not text]
+    if len(candidates) == 1:
+        return candidates[0]
+    mend = 'Call it "text", or name it in the study with `columns: {text: NAME}`.'
+    if candidates:
+        raise InputError(f"{name}: the text could be in {' or '.join(candidates)}. {mend}")
+    has = ", ".join(column[:30] for column in known.values()) or "nothing"
+    raise InputError(f'{name} has no column "{text or "text"}"; it has {has}. {mend}')

@@ -1,0 +1,39 @@
+"""The error for faults in a user's input, and the wording that its messages share."""
+
+import difflib
+from collections.abc import Iterable, Sequence
+
+MOST_FAULTS_SHOWN = 50
+
+
+class InputError(ValueError):
+    """One or more faults that the user can mend. Each says where, what and what to do."""
+
+    def __init__(self, *faults: str) -> None:
+        super().__init__(*faults)
+        self.faults = list(faults)
+
+    def __str__(self) -> str:
+        shown, hidden = self.faults[:MOST_FAULTS_SHOWN], len(self.faults) - MOST_FAULTS_SHOWN
+        return "\n".join(shown + [f"... and {hidden} more faults."] * (hidden > 0))
+
+
+def refuse(faults: Sequence[str]) -> None:
+    """Raise all the faults at once, if there are any."""
+    if faults:
+        raise InputError(*dict.fromkeys(faults))
+
+
+def fold(value: object) -> str:
+    """The form in which values that differ only in case or spaces are equal."""
+    return " ".join(str(value).split()).casefold()
+
+
+def suggest(value: object, known: Iterable[object]) -> str:
+    """A sentence that names the nearest known value, or else the known ones."""
+    names = {fold(name): str(name) for name in known}
+    nearest = difflib.get_close_matches(fold(value)[:200], names, n=1)
+    if nearest:
+        return f'Did you mean "{names[nearest[0]]}"?'
+    listed = ", ".join(list(names.values())[:25]) + ", ..." * (len(names) > 25)
+    return f"Choose from: {listed}." if names else "There are none."

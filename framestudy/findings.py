@@ -1,0 +1,162 @@
+"""Findings: functions from tables to sentences."""
+
+import pandas as pd
+
+from framestudy import analysis
+from framestudy.regimes import MEANINGS, TARGET
+from framestudy.scores import CONCLUSIVE
+from framestudy.shares import ALL, share_differences
+
+LEVEL = 0.05
+
+
+def percent(value: float, low: float, high: float) -> str:
+    return f"{value:.0%} (95% interval {100 * low:.0f} to {100 * high:.0f})"
+
+
+def texts(n: int) -> str:
+    return f"{n:,} text{'s' * (n != 1)}"
+
+
+def on_accounts(accounts: pd.DataFrame) -> list[str]:
+    totals = accounts.drop(columns="entry").sum()
+    fates = ", ".join(f"{n:,} {fate}" for fate, n in totals.drop("rows read").items() if n)
+    return [f"{totals['rows read']:,} rows were read: {fates}."]
+
+
+def on_copies(coded: pd.DataFrame, fits: pd.DataFrame) -> list[str]:
+    groups = analysis.copies(coded)
+    if groups.empty:
+        return ["No coded text is a copy or near-copy of another."]
+    most = fits.copies_left_out.max() if len(fits) else 0
+    return [
+        f"{texts(groups.copies.sum())} are copies or near-copies, in {len(groups)} groups; coders "
+        f"gave different frames within {(groups.frames > 1).sum()} of them. Each group stays in one "
+        f"fold, and up to {texts(most)} left a training set for being copies of its test texts."
+    ]
+
+
+def on_plan(fits: pd.DataFrame, skipped: pd.DataFrame, folds: int) -> list[str]:
+    """What had to be done differently, or could not be done."""
+    found = []
+    for row in fits.itertuples():
+        where = f"{row.regime} on {row.issue} ({row.context})"
+        if row.regime == "SISC" and row.folds < folds:
+            found.append(f"{where} has {row.folds} folds, not {folds}: it has too few distinct texts.")
+        if row.frames_not_in_training:
+            within = "the training data of some fold" if row.regime == "SISC" else "the training data"
+            found.append(
+                f"{where}: {row.frames_not_in_training} is missing from {within}, so a trained "
+                "model cannot predict it. Those texts are still scored."
+            )
+    for (regime, reason), part in skipped.groupby(["regime", "reason"], sort=False):
+        targets = ", ".join(f"{r.issue} ({r.context})" for r in part.itertuples() if r.issue)
+        found.append(f"{regime} was not run{' on ' * bool(targets)}{targets}: {reason}.")
+    return found
+
+
+def on_agreement(agreement: pd.DataFrame, disputes: pd.DataFrame) -> list[str]:
+    found = [
+        f"Two or more coders read {texts(row.texts)} and all agreed on {row.unanimous:.0%}. "
+        + (f"Krippendorff's alpha is {row.alpha:.2f}." if pd.notna(row.alpha) else "")
+        for row in agreement.itertuples()
+    ]
+    if len(disputes):
+        found.append(
+            f"No frame has a majority for {texts(len(disputes))}. These are not trained on; in "
+            "scores and shares each coder's frame counts in equal part."
+        )
+    return found or ["No text was coded twice, so agreement between coders is unknown."]
+
+
+def on_spans(spans: pd.DataFrame) -> list[str]:
+    if spans.empty:
+        return []
+    share = spans.with_spans.sum() / spans.texts.sum()
+    lead = f"{share:.0%} of the training texts have coded spans." if share else "The data has no spans."
+    return [lead + " A text without spans counts as one span of its frame." * (share < 1)]
+
+
+def on_scores(scores: pd.DataFrame) -> list[str]:
+    found = []
+    for (regime, issue, context), part in scores.groupby(TARGET, sort=False):
+        best = part.loc[part.accuracy.idxmax()]
+        verdict = "above" if best.accuracy_low > best.commonest else "not clearly above"
+        found.append(
+            f"{regime} ({MEANINGS[regime]}), {issue} in {context}: {best.model} scores highest, with "
+            f"{percent(best.accuracy, best.accuracy_low, best.accuracy_high)} of {texts(best.n)} "
+            f"right. That is {verdict} the commonest frame's {best.commonest:.0%}."
+        )
+    return found or ["No model was tested here."]
+
+
+def verdicts(comparisons: pd.DataFrame) -> pd.DataFrame:
+    """The conclusive tests, each read as better, worse or cannot tell."""
+    rows = comparisons[comparisons.test.isin(CONCLUSIVE)]
+    side = rows.difference.map(lambda difference: "better" if difference > 0 else "worse")
+    return rows.assign(verdict=side.where(rows.p_adjusted < LEVEL, "cannot tell"))
+
+
+def on_differences(comparisons: pd.DataFrame) -> list[str]:
+    found = []
+    for (model, reference), part in verdicts(comparisons).groupby(["model", "reference"], sort=False):
+        counts = ", ".join(f"{verdict} in {n}" for verdict, n in part.verdict.value_counts().items())
+        found.append(f"{model} against {reference}, in {len(part)} tests: {counts}.")
+    return found
+
+
+def on_drops(drops: pd.DataFrame, model: str | None) -> list[str]:
+    steps = drops[drops.model == model].groupby(["from", "to"], sort=False)
+    return [
+        f"From {start} to {end}, the accuracy of {model} changes by {part.points.mean():+.1f} points"
+        + (f" ({part.relative.mean():+.0%} relative)" if part.relative.notna().any() else "")
+        + (f", on average over {len(part)} targets." if len(part) > 1 else ".")
+        for (start, end), part in steps
+    ]
+
+
+def on_travel(f1: pd.DataFrame) -> list[str]:
+    """From F1 by frame and regime."""
+    if "SISC" not in f1 or (change := (f1.drop(columns="SISC").mean(axis=1) - f1.SISC).dropna()).size < 2:
+        return []
+    return [
+        f"{change.idxmax()} travels best: its F1 changes by {change.max():+.2f} outside SISC. "
+        f"{change.idxmin()} travels worst, with {change.min():+.2f}."
+    ]
+
+
+def on_adapting(curve: pd.DataFrame) -> list[str]:
+    found = []
+    for (issue, context), part in curve.groupby(["issue", "context"]):
+        steps = part[part.training == part.training[part.n_coded.idxmin()]].set_index("n_coded").accuracy
+        gains = steps.drop(0) - steps[0]
+        enough = gains.index[gains >= 0.75 * gains.max()]
+        advice = f"Most of that comes with {enough[0]}." if gains.max() >= 0.02 else "That is too little to tell."
+        found.append(
+            f"For {issue} in {context}, coding {gains.index[-1]} texts changes accuracy by "
+            f"{100 * gains.iloc[-1]:+.0f} points, from {steps[0]:.0%}. {advice}"
+        )
+    return found or [
+        "There is no curve: it needs `hybrid` among the models, and a target of 50 or more coded "
+        "texts in another issue or context."
+    ]
+
+
+def on_shares(shares: pd.DataFrame) -> list[str]:
+    whole, found = shares[shares.period == ALL], []
+    for group, part in list(whole.groupby("group", sort=False))[:8]:
+        who, corrected = "Overall" if group == ALL else f"For {group}", part.share.notna().any()
+        top = part.loc[(part.share if corrected else part.raw).idxmax()]
+        if corrected:
+            figure = f"{percent(top.share, top.low, top.high)} of {texts(top.n)}, corrected with {top.n_coded} coded"
+        else:
+            figure = f"{top.raw:.0%} of {texts(top.n)}. This is a raw count, not fit to publish"
+        found.append(f"{who}, the commonest frame is {top.frame}: {figure}{f' ({top.note})' * bool(top.note)}.")
+    gaps = share_differences(whole)
+    clear = gaps[(gaps.low > 0) | (gaps.high < 0)].sort_values("difference", key=abs, ascending=False)
+    found += [
+        f"{row.frame}: {row.group} less {row.other} is {100 * row.difference:+.0f} points (95% "
+        f"interval {100 * row.low:+.0f} to {100 * row.high:+.0f}; one of {len(gaps)} comparisons, not adjusted)."
+        for row in clear.head(3).itertuples()
+    ]
+    return found + ["We cannot tell the groups apart on any frame."] * (len(gaps) > 0 and clear.empty)

@@ -1,0 +1,68 @@
+"""Executing notebooks with papermill, in kernels of this very Python."""
+
+import contextlib
+import os
+import sys
+import time
+from collections.abc import Generator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, ClassVar
+
+from joblib import cpu_count
+from jupyter_client import AsyncKernelManager
+from jupyter_client.kernelspec import KernelSpec
+
+
+class OwnKernel(AsyncKernelManager):
+    """papermill would start whichever python3 kernel is registered, perhaps another environment's."""
+
+    started: ClassVar[list["OwnKernel"]] = []
+
+    @property
+    def kernel_spec(self) -> KernelSpec:
+        launch = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+        quiet = ["--HistoryManager.enabled=False", "--log-level=ERROR"]
+        return KernelSpec(argv=launch + quiet, language="python")
+
+    async def start_kernel(self, **options: Any) -> None:
+        self.started.append(self)
+        # Notebooks run side by side, one on each core.
+        one_thread = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
+        await super().start_kernel(**options, env=os.environ | one_thread)
+
+
+def _execute(path: Path, parameters: dict) -> Any:
+    import nbformat
+    import papermill
+
+    # Given a notebook and not a path, papermill cannot take braces in the path for parameters.
+    return papermill.execute_notebook(
+        nbformat.read(path, as_version=4),
+        None,
+        parameters,
+        kernel_name="python3",
+        language="python",
+        progress_bar=False,
+        request_save_on_cell_execute=False,
+        kernel_manager_class=OwnKernel,
+        shutdown_kernel="immediate",
+        record_timing=False,
+    )
+
+
+def execute_all(runs: list[tuple[Path, dict]], folder: Path) -> Generator[Any, None, None]:
+    """Each executed notebook, in order. However this ends, it leaves no kernel behind."""
+    with contextlib.chdir(folder), ThreadPoolExecutor(min(cpu_count(), 4)) as pool:
+        futures = [pool.submit(_execute, *run) for run in runs]
+        try:
+            for future in futures:
+                yield future.result()
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+            while not all(future.done() for future in futures):
+                for kernel in OwnKernel.started:
+                    if process := getattr(kernel.provisioner, "process", None):
+                        process.kill()
+                time.sleep(0.1)
+            OwnKernel.started.clear()

@@ -1,0 +1,70 @@
+"""The commonest frame, and the paper's support vector machines."""
+
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.svm import SVC
+
+from framestudy.models.base import Model
+
+
+class Majority(Model):
+    """The training set's commonest frame."""
+
+    def __init__(self, codebook: Any = None) -> None:
+        self.codebook = codebook
+
+    def _fit(self, rows: pd.DataFrame) -> None:
+        self.counts_ = np.bincount(rows.target)
+
+    def _scores(self, texts: list[str]) -> tuple[np.ndarray, dict[str, Any]]:
+        return np.tile(self.counts_, (len(texts), 1)), {}
+
+
+class SVM(Model):
+    """scikit-learn's default SVC on default tf-idf, kept as arrays so that it saves safely."""
+
+    keeps = "It keeps a bag of words for each training text: share it only as you would the texts."
+
+    def __init__(self, codebook: Any = None, weighted: bool = False) -> None:
+        self.codebook, self.weighted = codebook, weighted
+
+    def _fit(self, rows: pd.DataFrame) -> None:
+        tfidf = TfidfVectorizer()
+        bags = tfidf.fit_transform(rows.text)
+        self.words_, self.idf_ = tfidf.get_feature_names_out().tolist(), tfidf.idf_
+        variance = bags.multiply(bags).mean() - bags.mean() ** 2
+        self.gamma_ = float(1 / (bags.shape[1] * variance)) if variance else 1.0  # "scale"
+        svc = SVC(gamma=self.gamma_, class_weight="balanced" if self.weighted else None)
+        svc.fit(bags, rows.target)
+        support = svc.support_vectors_
+        self.support_ = {part: getattr(support, part) for part in ("data", "indices", "indptr")}
+        # Each pair of frames holds a contest. scikit-learn reverses the sign where there is only one.
+        sign = -1 if len(self.classes_) == 2 else 1
+        dual, owner = svc.dual_coef_.toarray(), rows.target.to_numpy()[svc.support_]
+        pairs = [dual[b - 1] * (owner == a) + dual[a] * (owner == b) for a, b in self._pairs()]
+        self.weights_, self.intercepts_ = sign * np.array(pairs).T, sign * svc.intercept_
+
+    def _pairs(self) -> np.ndarray:
+        return np.array(list(combinations(range(len(self.classes_)), 2)))
+
+    def _scores(self, texts: list[str]) -> tuple[np.ndarray, dict[str, Any]]:
+        tfidf = TfidfVectorizer(vocabulary=self.words_)
+        tfidf.idf_ = self.idf_
+        parts = tuple(self.support_[part] for part in ("data", "indices", "indptr"))
+        support = sparse.csr_matrix(parts, (len(self.weights_), len(self.words_)))
+        bags = tfidf.transform(texts)
+        margins = [
+            rbf_kernel(bags[start : start + 1000], support, self.gamma_) @ self.weights_
+            for start in range(0, len(texts), 1000)
+        ]
+        winners = np.where(np.vstack(margins) + self.intercepts_ > 0, *self._pairs().T)
+        return np.stack([(winners == f).sum(axis=1) for f in range(len(self.classes_))], 1), {}
+
+    def rough_seconds(self, train_words: int, test_words: int, new_words: int) -> float:
+        return super().rough_seconds(train_words, test_words, new_words) + 2e-11 * train_words**2

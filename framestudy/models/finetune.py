@@ -1,0 +1,76 @@
+"""The paper's fine-tuned transformers."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pydantic import PositiveFloat, PositiveInt
+
+from framestudy import encoder
+from framestudy.checkpoints import locate
+from framestudy.hardware import hardware
+from framestudy.models.base import NeuralModel, Tokens
+
+
+class FineTuned(NeuralModel):
+    """All layers trained on a text's first tokens, under one hidden layer and a softmax."""
+
+    notebook = "finetune"
+
+    def __init__(
+        self,
+        codebook: Any = None,
+        checkpoint: str = "FacebookAI/roberta-base",
+        tokens: Tokens = 256,
+        epochs: PositiveInt = 3,
+        rate: PositiveFloat = 2e-5,
+        batch: PositiveInt = 8,
+        seed: int = 0,
+    ) -> None:
+        self.codebook, self.checkpoint, self.tokens = codebook, checkpoint, tokens
+        self.epochs, self.rate, self.batch, self.seed = epochs, rate, batch, seed
+
+    def _fit(self, rows: pd.DataFrame) -> None:
+        from framestudy.models.training import seeded, train
+        from framestudy.networks import Classifier, load_body
+
+        checkpoint = locate(self.checkpoint)
+        self.revision_, self.config_ = checkpoint.revision, checkpoint.config
+        self.tokenizer_ = encoder.tokenizer_of(checkpoint, self.tokens)
+        openings = [text[0] for text in encoder.windows(self.tokenizer_, rows.text.tolist())]
+        with seeded(self.seed):
+            network = Classifier(load_body(checkpoint.folder), len(self.classes_))
+            self.tables_["loss"] = train(
+                network,
+                openings,
+                rows.target.to_numpy(copy=True),
+                epochs=self.epochs,
+                rate=self.rate,
+                batch=self.batch,
+            )
+        self.weights_ = {name: w.cpu().numpy() for name, w in network.state_dict().items()}
+
+    @cached_property
+    def _fitted_network(self) -> Any:
+        import torch
+
+        from framestudy.networks import Classifier, empty_body
+
+        network = Classifier(empty_body(self.config_), len(self.classes_))
+        network.load_state_dict({name: torch.tensor(w) for name, w in self.weights_.items()})
+        return network
+
+    def read(self, texts: list[str]) -> tuple[np.ndarray, np.ndarray, dict[str, Any]]:
+        windows = encoder.windows(self.tokenizer_, texts)
+        outputs = encoder.run(self._fitted_network, [text[0] for text in windows], hardware())
+        logits, embeddings = np.hsplit(np.stack(outputs), [len(self.classes_)])
+        return logits, embeddings, {"cut_short": [len(text) > 1 for text in windows]}
+
+    def provenance(self) -> dict[str, Any]:
+        return {"revision": locate(self.checkpoint).revision, **hardware()._asdict()}
+
+    def rough_seconds(self, train_words: int, test_words: int, new_words: int) -> float:
+        speed = 1 if hardware().device == "cpu" else 50
+        passes = 3 * self.epochs * train_words + test_words
+        return 3 + passes * locate(self.checkpoint).seconds_per_token() / speed

@@ -1,0 +1,85 @@
+"""The paper's framing lexicons: words chosen by PMI, and ranked against a text by Okapi BM25."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pydantic import PositiveInt
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
+
+from framestudy.errors import InputError
+from framestudy.models.base import Model
+
+RAREST, COMMONEST = 0.005, 0.98
+
+
+def words_of(text: str) -> list[str]:
+    return re.findall(r"\w+", text.lower())
+
+
+class Lexicon(Model):
+    """For each frame, the words with the highest I(f, w) = log p(w | f) - log p(w)."""
+
+    notebook = "lexicons"
+
+    def __init__(
+        self, codebook: Any = None, words: PositiveInt = 50, drop_stop_words: bool = True
+    ) -> None:
+        self.codebook, self.words, self.drop_stop_words = codebook, words, drop_stop_words
+
+    def _fit(self, rows: pd.DataFrame) -> None:
+        everywhere: Counter[str] = Counter()
+        documents: Counter[str] = Counter()
+        in_frame: dict[Any, Counter[str]] = defaultdict(Counter)
+        for text, frame, spans in zip(rows.text, rows.frame, rows.spans, strict=True):
+            words = words_of(text)
+            everywhere.update(words)
+            documents.update(set(words))
+            for start, end, coded in spans or [(0, len(text), frame)]:
+                in_frame[coded].update(words_of(text[start:end]))
+        allowed = {w for w, n in documents.items() if RAREST <= n / len(rows) <= COMMONEST}
+        if self.drop_stop_words:
+            allowed = {w for w in allowed - ENGLISH_STOP_WORDS if not any(map(str.isdigit, w))}
+        entries, total = [], everywhere.total()
+        for frame, counts in in_frame.items():
+            size = counts.total()
+            # Equal ratios must tie exactly, so they are rounded; the commoner word then wins.
+            ranked = sorted(
+                (-round(math.log(n / size) - math.log(everywhere[w] / total), 12), -n, w)
+                for w, n in counts.items()
+                if w in allowed
+            )
+            entries += [(frame, w, -pmi, -n) for pmi, n, w in ranked[: self.words]]
+        if not entries:
+            raise InputError("No word of the training texts passes the lexicon's filters.")
+        lexicon = pd.DataFrame(entries, columns=["frame", "word", "pmi", "count"])
+        self.classes_ = np.unique(np.r_[self.classes_, lexicon.frame.to_numpy()])
+        self.commonest_ = self.classes_.tolist().index(rows.frame.mode()[0])
+        self._weigh([lexicon.word[lexicon.frame == frame].tolist() for frame in self.classes_])
+        self.tables_["lexicon"] = lexicon.to_dict("list")
+        self.tables_["spans"] = {
+            "texts": [len(rows)],
+            "with_spans": [sum(map(bool, rows.spans))],
+        }
+
+    def _weigh(self, lexicons: list[list[str]]) -> None:
+        from gensim.corpora import Dictionary
+        from gensim.models import OkapiBM25Model
+
+        dictionary = Dictionary([lexicon for lexicon in lexicons if lexicon])
+        bm25 = OkapiBM25Model(dictionary=dictionary, k1=1.5, b=0.75, epsilon=0.25)
+        self.vocabulary_ = [dictionary[word] for word in range(len(dictionary))]
+        self.weights_ = np.zeros((len(dictionary), len(lexicons)))
+        for frame, lexicon in enumerate(lexicons):
+            for word, weight in bm25[dictionary.doc2bow(lexicon)] if lexicon else []:
+                # BM25 weighs a word of one lexicon in two at zero. Such ties go to the most hits.
+                self.weights_[word, frame] = weight or 1e-9
+
+    def _scores(self, texts: list[str]) -> tuple[np.ndarray, dict[str, Any]]:
+        counts = CountVectorizer(analyzer=words_of, vocabulary=self.vocabulary_).transform(texts)
+        scores, no_hit = counts @ self.weights_, np.diff(counts.indptr) == 0
+        scores[no_hit, self.commonest_] = 1
+        return scores, {"no_hit": no_hit}

@@ -1,0 +1,49 @@
+"""The models by name."""
+
+import inspect
+from typing import Any
+
+from pydantic import create_model
+
+from framestudy.errors import InputError, fold, suggest
+from framestudy.models.base import Model
+from framestudy.models.baselines import SVM, Majority
+from framestudy.models.finetune import FineTuned
+from framestudy.models.hybrid import CodebookOnly, Hybrid
+from framestudy.models.lexicon import Lexicon
+from framestudy.models.tuned import Tuned
+from framestudy.settings import Section, check
+
+MODELS: dict[str, tuple[type[Model], dict[str, Any]]] = {
+    "majority": (Majority, {}),
+    "svm": (SVM, {}),
+    "weighted-svm": (SVM, {"weighted": True}),
+    "lexicon": (Lexicon, {}),
+    "bert": (FineTuned, {"checkpoint": "google-bert/bert-base-cased"}),
+    "roberta": (FineTuned, {}),
+    "roberta-large": (FineTuned, {"checkpoint": "FacebookAI/roberta-large"}),
+    "xlnet": (FineTuned, {"checkpoint": "xlnet/xlnet-base-cased"}),
+    "codebook": (CodebookOnly, {}),
+    "hybrid": (Hybrid, {}),
+    "tuned": (Tuned, {}),
+}
+
+
+def make_model(name: str = "hybrid", /, **settings: Any) -> Model:
+    """An unfitted scikit-learn classifier of raw texts, with its settings checked."""
+    if fold(name) not in MODELS:
+        raise InputError(f'"{name}" is not a model. {suggest(name, MODELS)}')
+    family, preset = MODELS[fold(name)]
+    parameters = inspect.signature(family).parameters.values()
+    fields: dict[str, Any] = {p.name: (p.annotation, p.default) for p in parameters}
+    if settings.get("checkpoint"):
+        settings["checkpoint"] = str(settings["checkpoint"])
+    checked = check(create_model(name, __base__=Section, **fields), preset | settings, name)
+    return family(**dict(checked))
+
+
+def family_name(model: Model) -> str:
+    """The name that `make_model` makes this model from."""
+    presets = {name: preset for name, (family, preset) in MODELS.items() if family is type(model)}
+    fitting = [name for name in presets if presets[name].items() <= model.get_params().items()]
+    return max(fitting, key=lambda name: len(presets[name]))

@@ -1,0 +1,127 @@
+"""A saved model: a folder of JSON, safetensors and a card. Opening it runs none of its contents."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors import numpy as safetensors
+from sklearn.utils.validation import check_is_fitted
+
+from framestudy import cache
+from framestudy.codebook import Codebook, Frame
+from framestudy.errors import InputError
+from framestudy.models.base import Model
+from framestudy.models.registry import family_name, make_model
+
+FORMAT = 1
+LIMITS = (
+    "Expect it to be less accurate on another issue, context, period or language than it was "
+    "trained on. Counts of its labels are not frame shares until a random coded sample has "
+    "corrected them."
+)
+
+
+def check_destination(folder: Path) -> None:
+    if folder.is_file() or (folder.exists() and any(folder.iterdir()) and not _is_model(folder)):
+        raise InputError(f"{folder} holds something other than a model. Choose a new folder.")
+
+
+def _is_model(folder: Path) -> bool:
+    record = folder / "model.json"
+    if record.is_file():
+        return b'"framestudy model"' in record.read_bytes()[:100]
+    return any(folder.glob("weights-*.safetensors"))  # a first save that was cut short
+
+
+def save_model(model: Model, folder: str | Path, card: list[str] | None = None) -> None:
+    """`card` holds paragraphs on the model's data and scores."""
+    check_is_fitted(model)
+    folder = Path(folder)
+    check_destination(folder)
+    arrays: dict[str, np.ndarray] = {}
+
+    def set_aside(value: Any) -> Any:
+        if isinstance(value, np.generic) or value.dtype.kind in "OU":
+            return value.tolist()
+        arrays[str(len(arrays))] = np.ascontiguousarray(value)
+        return {"$array": str(len(arrays) - 1)}
+
+    settings = model.get_params()
+    del settings["codebook"]
+    learned = {name: value for name, value in vars(model).items() if _is_learned(name)}
+    learned = json.loads(json.dumps(learned, default=set_aside))
+    with cache.replacing(folder / "weights-new.safetensors") as draft:
+        draft.write_bytes(safetensors.save(arrays))
+    checksum = cache.file_checksum(folder / "weights-new.safetensors")
+    # The earlier model stays whole until model.json names the new weights.
+    weights = (folder / "weights-new.safetensors").replace(_weights(folder, checksum))
+    record = {
+        "kind": "framestudy model",
+        "format": FORMAT,
+        "model": family_name(model),
+        "settings": settings,
+        "codebook": asdict(model.book()),
+        "weights": checksum,
+        "learned": learned,
+    }
+    texts = {"model.json": json.dumps(record), "README.md": _card(model, card or [])}
+    for name, text in texts.items():
+        with cache.replacing(folder / name) as draft:
+            draft.write_text(text, encoding="utf-8")
+    for old in set(folder.glob("weights-*.safetensors")) - {weights}:
+        old.unlink()
+
+
+def load_model(folder: str | Path) -> Model:
+    folder = Path(folder)
+    if not (folder / "model.json").is_file():
+        raise InputError(f"{folder} is not a saved model. Make one with `framestudy train`.")
+    try:
+        record = json.loads((folder / "model.json").read_bytes())
+        if record["format"] > FORMAT:
+            raise InputError(
+                f"{folder} is in format {record['format']}, and this framestudy reads up to "
+                f"format {FORMAT}. Upgrade it."
+            )
+        weights = _weights(folder, record["weights"])
+        if cache.file_checksum(weights) != record["weights"]:
+            raise ValueError("its weights have changed")
+        arrays = safetensors.load_file(weights)
+        learned = json.loads(
+            json.dumps(record["learned"]),
+            object_hook=lambda found: arrays[found["$array"]] if "$array" in found else found,
+        )
+        rows = [Frame(**r | {"examples": tuple(r["examples"])}) for r in record["codebook"]["rows"]]
+        codebook = Codebook(tuple(rows), record["codebook"]["mfc_codes"])
+        model = make_model(record["model"], codebook=codebook, **record["settings"])
+        vars(model).update({name: value for name, value in learned.items() if _is_learned(name)})
+        model.classes_ = np.array(learned["classes_"], dtype=object)
+    except InputError:
+        raise
+    except (ValueError, KeyError, TypeError, AttributeError, FileNotFoundError) as error:
+        raise InputError(f"The model in {folder} is damaged ({error}). Copy it again.") from error
+    return model
+
+
+def _is_learned(name: str) -> bool:
+    return name.endswith("_") and not name.startswith("_")
+
+
+def _weights(folder: Path, checksum: str) -> Path:
+    return folder / f"weights-{int(checksum[:8], 16):08x}.safetensors"
+
+
+def _card(model: Model, paragraphs: list[str]) -> str:
+    encoder = model.get_params().get("checkpoint")
+    lines = [
+        f"# A framestudy model: {family_name(model)}",
+        f"Frames: {', '.join(map(str, model.classes_))}.",
+        f"Encoder: {encoder}, revision {vars(model).get('revision_')}." if encoder else "",
+        *paragraphs,
+        "## Limits",
+        LIMITS,
+        model.keeps,
+    ]
+    return "\n\n".join(filter(None, lines)) + "\n"

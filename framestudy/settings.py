@@ -1,0 +1,134 @@
+"""The keys of a study file, checked."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PositiveInt,
+    ValidationError,
+    model_validator,
+)
+
+from framestudy.errors import InputError, fold, suggest
+
+REGIMES = ["SISC", "AISC", "SIAC", "AIAC"]
+
+
+def listed(value: Any) -> list:
+    return list(value) if isinstance(value, list | tuple) else [value]
+
+
+Words = Annotated[list[str], BeforeValidator(listed)]
+Column = Annotated[str, BeforeValidator(lambda name: fold(name) if isinstance(name, str) else name)]
+Columns = Annotated[list[Column], BeforeValidator(listed)]
+Regime = Annotated[Literal["SISC", "AISC", "SIAC", "AIAC"], BeforeValidator(lambda r: str(r).upper())]
+Rule = Literal["similarity", "source", "confidence", "never"]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True, protected_namespaces=())
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, given: Any) -> Any:
+        if not isinstance(given, Mapping):
+            return given
+        known = cls.model_fields
+        if cls.model_config.get("extra") != "allow" and (unknown := set(given) - set(known)):
+            faults = [f'"{key}" is not a key. {suggest(key, known)}' for key in unknown]
+            raise ValueError(" ".join(sorted(faults)))
+        return {key: value for key, value in given.items() if value is not None or key not in known}
+
+
+class Entry(Section):
+    """One item of `corpora`."""
+
+    path: Any
+    issue: str | None = None
+    context: str | None = None
+    keep: dict[Column, Any] = {}
+    join: Annotated[list[Any], BeforeValidator(listed)] = []
+    columns: dict[Column, Columns] = {}
+    recode: dict[Column, dict[str, str | None]] = {}
+    sample: Literal["random"] | None = None
+    date_format: str | None = None
+    sheet: str | None = None
+    id_prefix: str = ""
+
+
+class ModelEntry(Section):
+    """One item of `models`. Its other keys are the model's own settings."""
+
+    model_config = ConfigDict(extra="allow")
+    model: str
+    name: str = ""
+    regimes: Annotated[list[Regime], BeforeValidator(listed)] = Field(REGIMES)  # type: ignore[arg-type]
+
+
+class Apply(Section):
+    model: str = "hybrid"
+    by: Column | None = None
+    time: Column | None = None
+    period: Literal["decade", "year", "quarter", "month"] = "year"
+    cluster: Column | None = None
+    frames: Words = []
+    keep: dict[Column, Any] = {}
+
+
+class Adapt(Section):
+    sizes: list[PositiveInt] = [25, 50, 100, 200]
+    draws: PositiveInt = 3
+
+
+class Sentences(Section):
+    model: str = "hybrid"
+    coded: str | None = None
+    rule: Rule = "similarity"
+    merge: Literal["before", "after"] = "before"
+    language: str = "en"
+
+
+def _items(key: str) -> BeforeValidator:
+    """A list whose items may be written short, as the value of their one required key."""
+    return BeforeValidator(lambda v: [i if isinstance(i, Mapping) else {key: i} for i in listed(v)])
+
+
+class Settings(Section):
+    title: str = "A study of frames"
+    note: str = ""
+    codebook: str | None = None
+    corpora: Annotated[list[Entry], _items("path"), Field(min_length=1)]
+    source: str | None = None
+    issues: Words = []
+    models: Annotated[list[ModelEntry], _items("model")] = [ModelEntry(model="hybrid")]
+    reference: str | None = None
+    folds: Annotated[int, Field(ge=2)] = 10
+    seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
+    apply: Apply | None = None
+    adapt: Adapt = Adapt()
+    sentences: Sentences | None = None
+    include_text: bool = True
+    cluster: str | None = None
+
+
+S = TypeVar("S", bound=BaseModel)
+
+
+def check(section: type[S], given: Any, where: str) -> S:
+    try:
+        return section.model_validate(given)
+    except ValidationError as error:
+        faults = []
+        for fault in error.errors():
+            keys = [f"item {key + 1}" if isinstance(key, int) else key for key in fault["loc"]]
+            message = fault["msg"].removeprefix("Value error, ")
+            if fault["type"] == "missing":
+                message = "this key is missing. Add it."
+            elif fault["type"] != "value_error":
+                message = f"{message}, not {repr(fault['input'])[:60]}."
+            faults.append(f"{', '.join([where, *keys])}: {message}")
+        raise InputError(*faults) from None

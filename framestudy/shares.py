@@ -1,0 +1,155 @@
+"""Frame shares: a classifier's labels, corrected within each group by a random coded sample."""
+
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+from statsmodels.stats.proportion import proportion_confint
+
+from framestudy.codebook import IRRELEVANT, parts
+from framestudy.corpus.values import need_column, parse_dates, sameness, unify
+from framestudy.errors import InputError, fold, suggest
+from framestudy.tables import cell
+
+ALL, UNKNOWN = "all", "(blank)"
+COLUMNS = ["group", "period", "frame", "n", "n_coded", "raw", "share", "low", "high"]
+FEWEST_CODED = 20
+FEWEST_SEEN = 10  # of a frame, before the classifier may help with it
+PERIODS = {"decade": "Y", "year": "Y", "quarter": "Q", "month": "M"}
+TRUTH = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False, "": False}
+
+
+def frame_shares(
+    labels: pd.DataFrame,
+    by: str | None = None,
+    time: str | None = None,
+    period: str = "year",
+    cluster: str | None = None,
+    frames: list[str] | None = None,
+) -> pd.DataFrame:
+    """Each frame's share with a 95% interval, for each group of `by` and each period of `time`.
+
+    `labels` has `predicted`, and for a correction `frame`, `sampled` and perhaps `stratum`.
+    `raw` counts the labels. Where there is no corrected `share`, `note` says why.
+    """
+    labels = labels.rename(columns=lambda column: fold(column)).reset_index(drop=True)
+    blank = pd.Series("", labels.index)
+    rows = pd.DataFrame(
+        {
+            "predicted": need_column(labels, "predicted", "frame_shares").map(cell),
+            "frame": labels.get("frame", blank).map(cell).str.strip(),
+            "sampled": labels.get("sampled", blank).map(sameness).map(TRUTH),
+            "stratum": labels.get("stratum", blank).map(cell),
+            "group": _groups(labels, by, "by") if by else ALL,
+            "period": periods(need_column(labels, fold(time), "time"), period) if time else ALL,
+            "cluster": _groups(labels, cluster, "cluster") if cluster else labels.index,
+        }
+    )
+    if rows.sampled.isna().any():
+        raise InputError('The column "sampled" may hold only true and false.')
+    rows = rows[rows.predicted != ""].astype({"sampled": bool})
+    found = {*rows.predicted, *(frame for value in set(rows.frame) for frame in parts(value))}
+    frames = [*(frames or []), *sorted(found - {IRRELEVANT, *(frames or [])})]
+    cells = [
+        _cell(part, frames, rows.sampled.any()).assign(group=group, period=when)
+        for (group, when), part in rows.groupby(["group", "period"])
+        if part.frame.ne(IRRELEVANT).any()
+    ]
+    table = pd.concat(cells, ignore_index=True) if cells else pd.DataFrame()
+    return table.reindex(columns=[*COLUMNS, "note"])
+
+
+def _groups(labels: pd.DataFrame, column: str, key: str) -> pd.Series:
+    return unify(need_column(labels, fold(column), key)).replace("", UNKNOWN)
+
+
+def periods(dates: pd.Series, period: str) -> pd.Series:
+    if period not in PERIODS:
+        raise InputError(f'"{period}" is not a period. {suggest(period, PERIODS)}')
+    names = parse_dates(dates.rename(lambda row: f"row {row}")).dt.to_period(PERIODS[period]).astype(str)
+    return (names.str[:3] + "0s" if period == "decade" else names).fillna(UNKNOWN).set_axis(dates.index)
+
+
+def _cell(rows: pd.DataFrame, frames: list[str], any_sample: bool) -> pd.DataFrame:
+    coded = (rows.sampled & rows.frame.ne("")).to_numpy()
+    x = (rows.predicted.to_numpy()[:, None] == np.array(frames, dtype=object)).astype(float)
+    y = pd.DataFrame(map(parts, rows.frame[coded]), columns=frames).fillna(0).to_numpy(float)
+    relevant, n_coded = rows.frame.ne(IRRELEVANT).to_numpy(), int(y.any(axis=1).sum())
+    table = pd.DataFrame({"frame": frames, "n": relevant.sum(), "n_coded": n_coded})
+    table["raw"] = x[relevant].mean(axis=0)
+    sizes, drawn = rows.stratum.value_counts(), rows.stratum[coded].value_counts()
+    wanted = min(FEWEST_CODED - n_coded, len(rows) - coded.sum())
+    if not any_sample:
+        return table.assign(note="raw counts: no random coded sample")
+    if wanted > 0:
+        return table.assign(note=f"too few coded: code {wanted} more at random")
+    if unreached := [name for name in sizes.index if drawn.get(name, 0) < min(2, sizes[name])]:
+        return table.assign(note=f"no random sample of {', '.join(unreached)}: code at least 2 each")
+    weights = rows.stratum[coded].map(sizes / drawn).to_numpy() / len(rows)
+    share, low, high = _corrected(x, y, coded, weights, pd.factorize(rows.cluster)[0])
+    blanks = (rows.sampled & ~coded).sum()
+    note = f"{blanks} sampled texts were left blank" if blanks else ""
+    return table.assign(share=share, low=low, high=high, note=note)
+
+
+def _corrected(
+    x: np.ndarray, y: np.ndarray, coded: np.ndarray, weights: np.ndarray, clusters: np.ndarray
+) -> tuple[Any, Any, Any]:
+    """Prediction-powered shares. x has every text's predicted frame, y the coded texts' true one."""
+    w, relevance = weights[:, None], y.sum(axis=1, keepdims=True)
+    relevant = (w * relevance).sum()
+    alone = (w * y).sum(axis=0) / relevant
+    # An irrelevant text is in neither part of the ratio, so it moves no share.
+    truth = (y - alone * relevance) / relevant
+    guess = x[coded] - (w * x[coded]).sum(axis=0)
+    trust = (w * truth * guess).sum(axis=0) / np.maximum((w * guess**2).sum(axis=0), 1e-12)
+    trust = np.where(y.sum(axis=0) >= FEWEST_SEEN, trust.clip(0, 1 / relevant), 0)
+    share = (alone + trust * (x.mean(axis=0) - (w * x[coded]).sum(axis=0))).clip(0, 1)
+    share /= share.sum()
+    # What each text adds to the estimate: its label, and if it is coded, its label's error.
+    influence = trust * (x - x.mean(axis=0)) / len(x)
+    influence[coded] += w * (truth - trust * guess)
+    # A sample in which the classifier happens to make no error does not show that it makes none.
+    variance = (influence**2).sum(axis=0) + (trust > 0) * (weights**2).mean()
+    kish = (w * relevance).sum() ** 2 / ((w * relevance) ** 2).sum()
+    spread = share * (1 - share)
+    n = np.where(trust > 0, np.minimum(spread / np.maximum(variance, 1e-12), len(x)), kish)
+    if (count := clusters.max() + 1) < len(x):
+        sums = pd.DataFrame(influence).groupby(clusters).sum().to_numpy()
+        effect = (sums**2).sum(axis=0) / np.maximum((influence**2).sum(axis=0), 1e-12)
+        # Korn and Graubard: few clusters leave the variance itself unsure.
+        unsure = (stats.t.ppf(0.975, max(count - 1, 1)) / stats.norm.ppf(0.975)) ** 2
+        n = n / (np.maximum(effect * count / max(count - 1, 1), 1) * unsure)
+    n = np.where(spread > 0, n, np.minimum(np.where(n > 0, n, kish), kish))
+    low, high = proportion_confint(share * n, n, method="beta")
+    return share, np.nan_to_num(low, nan=0), np.nan_to_num(high, nan=1)
+
+
+def share_differences(shares: pd.DataFrame) -> pd.DataFrame:
+    """Each group's share less each other's in the same period, with Newcombe's 95% interval."""
+    rows = []
+    for (period, frame), part in shares[shares.group != ALL].groupby(["period", "frame"], sort=False):
+        for a, b in combinations(part.dropna(subset="share").itertuples(), 2):
+            gap = a.share - b.share
+            low = gap - np.hypot(a.share - a.low, b.high - b.share)
+            high = gap + np.hypot(a.high - a.share, b.share - b.low)
+            rows.append((a.group, b.group, period, frame, a.raw - b.raw, gap, low, high))
+    columns = ["group", "other", "period", "frame", "raw", "difference", "low", "high"]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def widths_with_more_coding(shares: pd.DataFrame) -> pd.DataFrame:
+    """The projected width of each group's widest interval, if more of its texts were coded."""
+    rows = []
+    for group, part in shares[shares.period == ALL].dropna(subset="share").groupby("group", sort=False):
+        widest = part.loc[(part.high - part.low).idxmax()]
+        # With every text coded, what is left is the interval of a plain proportion.
+        floor = np.ptp(proportion_confint(widest.share * widest.n, widest.n, method="beta"))
+        excess = max((widest.high - widest.low) ** 2 - floor**2, 0)
+        for coded in sorted({min(widest.n_coded * times, widest.n) for times in (1, 2, 4, 8)}):
+            left = (1 / coded - 1 / widest.n) / max(1 / widest.n_coded - 1 / widest.n, 1e-12)
+            width = np.sqrt(floor**2 + excess * (left if coded > widest.n_coded else 1))
+            rows.append((group, widest.frame, coded, width))
+    return pd.DataFrame(rows, columns=["group", "frame", "n_coded", "width"])
