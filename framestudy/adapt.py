@@ -14,7 +14,16 @@ from framestudy.study import Study
 
 FEWEST_TESTED = 25
 BOTH, ALONE = "source and target texts", "target texts alone"
-COLUMNS = ["issue", "context", "training", "n_coded", "n", "accuracy", "accuracy_low", "accuracy_high"]
+COLUMNS = [
+    "issue",
+    "context",
+    "training",
+    "n_coded",
+    "n",
+    "accuracy",
+    "accuracy_low",
+    "accuracy_high",
+]
 
 
 @dataclass
@@ -41,14 +50,18 @@ class Adaptation:
         coded, trials = self.study.coded, []
         for (issue, context), (fit, rows) in sorted(nearest.items()):
             for draw in range(self.study.settings.adapt.draws):
-                for about, train, test in self._draw(coded.loc[fit.train], coded.loc[rows.index], draw):
+                for about, train, test in self._draw(
+                    coded.loc[fit.train], coded.loc[rows.index], draw
+                ):
                     job = jobs.Job(self.model, self.study.models[self.model], train, test.text)
                     trials.append(({"issue": issue, "context": context, **about}, test, job))
         return trials
 
     def _draw(self, source: pd.DataFrame, target: pd.DataFrame, draw: int) -> list[tuple]:
         """Samples grow from one end of a shuffled target, and all are tested on what is left."""
-        lots = np.random.default_rng([self.study.settings.seed, draw]).random(target.group.max() + 1)
+        lots = np.random.default_rng([self.study.settings.seed, draw]).random(
+            target.group.max() + 1
+        )
         target = target.iloc[np.argsort(lots[target.group], kind="stable")]
         most = min(len(target) - FEWEST_TESTED, 0.75 * len(target))
         sizes = sorted(size for size in self.study.settings.adapt.sizes if size <= most)
@@ -74,7 +87,9 @@ class Adaptation:
         trials = []
         for (about, test, _), result in zip(self._trials, results, strict=True):
             rows = marks(test.assign(predicted=result.predictions.predicted.to_numpy()))
-            trials.append(about | {"n": len(test), "accuracy": rows.right.sum() / rows.weight.sum()})
+            trials.append(
+                about | {"n": len(test), "accuracy": rows.right.sum() / rows.weight.sum()}
+            )
         if not trials:
             return pd.DataFrame(columns=COLUMNS)
         curve = pd.DataFrame(trials).groupby(COLUMNS[:4], as_index=False).mean()

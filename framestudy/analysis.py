@@ -54,7 +54,12 @@ def lengths(study: Study) -> tuple[pd.DataFrame, str, int]:
 
 def copies(coded: pd.DataFrame) -> pd.DataFrame:
     groups = coded[coded.group.duplicated(keep=False)].groupby("group")
-    table = groups.agg(id=("id", "first"), copies=("id", "size"), frames=("frame", "nunique"), text=("text", "first"))
+    table = groups.agg(
+        id=("id", "first"),
+        copies=("id", "size"),
+        frames=("frame", "nunique"),
+        text=("text", "first"),
+    )
     return table.sort_values("copies", ascending=False, kind="stable")
 
 
@@ -65,14 +70,20 @@ def fits(study: Study) -> pd.DataFrame:
         learned = set(study.coded.frame[fit.train])
         for target, test in fit.test.groupby(TARGET):
             unseen = set(marks(study.coded.loc[test.index]).frame) - learned
-            rows.append((*target, fit.trained_on, len(fit.train), len(test), fit.copies_left_out, unseen))
+            rows.append(
+                (*target, fit.trained_on, len(fit.train), len(test), fit.copies_left_out, unseen)
+            )
     names = ["trained_on", "train", "test", "copies", "unseen"]
-    table = pd.DataFrame(rows, columns=TARGET + names).groupby([*TARGET, "trained_on"]).agg(
-        folds=("train", "size"),
-        training_texts=("train", lambda sizes: round(sizes.mean())),
-        test_texts=("test", "sum"),
-        copies_left_out=("copies", "sum"),
-        frames_not_in_training=("unseen", lambda sets: ", ".join(sorted(set().union(*sets)))),
+    table = (
+        pd.DataFrame(rows, columns=TARGET + names)
+        .groupby([*TARGET, "trained_on"])
+        .agg(
+            folds=("train", "size"),
+            training_texts=("train", lambda sizes: round(sizes.mean())),
+            test_texts=("test", "sum"),
+            copies_left_out=("copies", "sum"),
+            frames_not_in_training=("unseen", lambda sets: ", ".join(sorted(set().union(*sets)))),
+        )
     )
     return in_regime_order(table.reset_index())
 
@@ -98,13 +109,23 @@ def agreement(corpus: pd.DataFrame) -> pd.DataFrame:
 
 
 def confused_frames(corpus: pd.DataFrame) -> pd.DataFrame:
-    pairs = [pair for given in corpus.get("coders", []) for pair in combinations(sorted(set(given.values())), 2)]
-    return pd.DataFrame(pairs, columns=["frame", "confused with"]).value_counts().reset_index(name="texts")
+    pairs = [
+        pair
+        for given in corpus.get("coders", [])
+        for pair in combinations(sorted(set(given.values())), 2)
+    ]
+    return (
+        pd.DataFrame(pairs, columns=["frame", "confused with"])
+        .value_counts()
+        .reset_index(name="texts")
+    )
 
 
 def disputes(corpus: pd.DataFrame) -> pd.DataFrame:
     rows = corpus[corpus.frame.str.contains(DISPUTE, regex=False)]
-    said = [", ".join(map(": ".join, given.items())) for given in rows.get("coders", [{}] * len(rows))]
+    said = [
+        ", ".join(map(": ".join, given.items())) for given in rows.get("coders", [{}] * len(rows))
+    ]
     return rows[["id", "frame"]].assign(coders=said, text=rows.text)
 
 
@@ -141,7 +162,11 @@ def lexicon_overlap(lexicons: pd.DataFrame, frames: list[str]) -> pd.DataFrame:
     # An issue's whole lexicon comes before that of its folds; several issues together overlap by design.
     rows = rows[rows.fold == rows.groupby("issue").fold.transform("min")]
     words = rows.groupby(["issue", "frame"]).word.agg(set)
-    apart = [(a, b) for a, b in combinations(rows.issue.unique(), 2) if not set(a.split(", ")) & set(b.split(", "))]
+    apart = [
+        (a, b)
+        for a, b in combinations(rows.issue.unique(), 2)
+        if not set(a.split(", ")) & set(b.split(", "))
+    ]
     overlap = {
         f"{a} / {b}": {
             frame: len(own & words[b][frame]) / min(len(own), len(words[b][frame]))
@@ -199,14 +224,18 @@ def typical_words(predictions: pd.DataFrame, frames: list[str]) -> pd.DataFrame:
 
 
 def confident_mistakes(predictions: pd.DataFrame) -> pd.DataFrame:
-    wrong = predictions[predictions.frame.ne(predictions.predicted) & predictions.confidence.notna()]
+    wrong = predictions[
+        predictions.frame.ne(predictions.predicted) & predictions.confidence.notna()
+    ]
     wrong = wrong.sort_values("confidence", ascending=False).head(8)
     return wrong[["model", "id", "frame", "predicted", "confidence"]]
 
 
 def typical_texts(labels: pd.DataFrame, frames: list[str]) -> pd.DataFrame:
     rows = labels[labels.predicted.isin(frames) & labels.frame.ne(IRRELEVANT)]
-    surest = rows.sort_values("confidence", ascending=False, kind="stable").groupby("predicted").head(2)
+    surest = (
+        rows.sort_values("confidence", ascending=False, kind="stable").groupby("predicted").head(2)
+    )
     return in_frame_order(surest, frames, "predicted")[["predicted", "confidence", "id", "text"]]
 
 
@@ -215,8 +244,13 @@ def paper_table(scores: pd.DataFrame, regimes: list[str]) -> pd.DataFrame:
     rows = scores[scores.regime.isin(regimes)]
     if rows.empty:
         return rows
-    cells = [f"{100 * r.accuracy:.1f} ({100 * r.accuracy_low:.0f}–{100 * r.accuracy_high:.0f})" for r in rows.itertuples()]
-    rows = rows.assign(target=target_names(rows), cell=cells, commonest=(100 * rows.commonest).map("{:.1f}".format))
+    cells = [
+        f"{100 * r.accuracy:.1f} ({100 * r.accuracy_low:.0f}–{100 * r.accuracy_high:.0f})"
+        for r in rows.itertuples()
+    ]
+    rows = rows.assign(
+        target=target_names(rows), cell=cells, commonest=(100 * rows.commonest).map("{:.1f}".format)
+    )
     table = rows.pivot(index=["target", "regime", "n", "commonest"], columns="model", values="cell")
     table = in_regime_order(table[rows.model.unique()].reset_index(allow_duplicates=True))
     return table.sort_values("target", kind="stable").rename_axis(columns=None)
@@ -231,8 +265,12 @@ def drops(scores: pd.DataFrame) -> pd.DataFrame:
             change = row.accuracy - first.accuracy
             relative = change / first.accuracy if first.accuracy else np.nan
             if row.regime != first.regime:
-                rows.append((issue, row.context, model, first.regime, row.regime, 100 * change, relative))
-    return pd.DataFrame(rows, columns=["issue", "context", "model", "from", "to", "points", "relative"])
+                rows.append(
+                    (issue, row.context, model, first.regime, row.regime, 100 * change, relative)
+                )
+    return pd.DataFrame(
+        rows, columns=["issue", "context", "model", "from", "to", "points", "relative"]
+    )
 
 
 def f1_table(predictions: pd.DataFrame, across: str, frames: list[str]) -> pd.DataFrame:
@@ -257,3 +295,13 @@ def frame_shift(study: Study) -> pd.DataFrame:
 def published() -> pd.DataFrame:
     """Accuracy in percent as Khanehzar, Turpin and Mikolajczak (2019) give it."""
     return pd.read_csv(DATA / "published.csv", dtype=str, keep_default_na=False)
+
+
+def flagged(predictions: pd.DataFrame, flag: str) -> pd.DataFrame:
+    chosen = predictions.reindex(columns=[flag])[flag].eq(True)
+    return predictions.loc[chosen, ["id", "frame", "predicted"]]
+
+
+def cells_with_notes(shares: pd.DataFrame) -> pd.DataFrame:
+    cells = shares[["group", "period", "n", "n_coded", "note"]].drop_duplicates()
+    return cells[cells.note != ""]

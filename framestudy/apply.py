@@ -18,7 +18,7 @@ from framestudy.models.hybrid import UNTRAINED
 from framestudy.settings import Apply
 from framestudy.shares import ALL, frame_shares, periods
 from framestudy.study import Study
-from framestudy.tables import cell
+from framestudy.tables import cell, with_columns
 
 MOST_FOLDS = 5
 
@@ -47,8 +47,12 @@ def draw_sample(
     """Write a coding sheet of n of the texts that `apply` covers. Returns how many it holds."""
     settings = study.settings.model_copy(deep=True)
     for entry in settings.corpora:  # the study may already name the sheet that is to be drawn
-        entry.join = [j for j in entry.join if out.exists() or (study.base / j).resolve() != out.resolve()]
-    texts = population(Study(settings, study.base).read(whole_samples=False), settings.apply or Apply())
+        entry.join = [
+            j for j in entry.join if out.exists() or (study.base / j).resolve() != out.resolve()
+        ]
+    texts = population(
+        Study(settings, study.base).read(whole_samples=False), settings.apply or Apply()
+    )
     strata = [fold(column) for column in strata or []]
     return write_sample(texts, study.codebook, n, out, settings.seed, strata, earlier)
 
@@ -73,9 +77,13 @@ class Application:
         """
         corpus = self.study.corpus
         corpus = corpus[trainable(corpus.frame) | corpus.index.isin(self.texts.index)]
-        rows = corpus.assign(focus=corpus.index.isin(self.texts.index), group=copy_groups(corpus.text))
+        rows = corpus.assign(
+            focus=corpus.index.isin(self.texts.index), group=copy_groups(corpus.text)
+        )
         train, test = rows[trainable(rows.frame)], rows[rows.focus]
-        folds = min(self.study.settings.folds, MOST_FOLDS) if train.group.isin(test.group).any() else 1
+        folds = (
+            min(self.study.settings.folds, MOST_FOLDS) if train.group.isin(test.group).any() else 1
+        )
         lots = np.random.default_rng(self.study.settings.seed).permutation(len(rows)) % folds
         splits = [
             (train[~train.group.isin(part.group)], part.text)
@@ -94,7 +102,10 @@ class Application:
     def labels(self) -> pd.DataFrame:
         """The corpus's columns, then sampled, predicted and confidence."""
         results = jobs.results(self.work, self.study.settings.cluster)
-        judged = pd.concat(r.predictions.set_axis(job.test.index) for job, r in zip(self.work, results, strict=True))
+        judged = pd.concat(
+            r.predictions.set_axis(job.test.index)
+            for job, r in zip(self.work, results, strict=True)
+        )
         design = self.study.reading.design.loc[self.texts.index]
         added = design[["stratum"] * (design.stratum.nunique() > 1) + ["sampled"]]
         added = added.join(judged[["predicted", "confidence"]])
@@ -109,8 +120,12 @@ class Application:
         return labels[[c for c in labels if c in safe or c not in self.texts]]
 
     def about(self) -> list[str]:
-        entries = self.study.reading.accounts.entry[self.study.reading.design.entry[self.texts.index].unique() - 1]
-        found = [f"The {len(self.texts):,} texts of {', '.join(entries)} were labelled by {self.model}."]
+        entries = self.study.reading.accounts.entry[
+            self.study.reading.design.entry[self.texts.index].unique() - 1
+        ]
+        found = [
+            f"The {len(self.texts):,} texts of {', '.join(entries)} were labelled by {self.model}."
+        ]
         return found + [UNTRAINED] * (not self.work[0].model.needs_training)
 
     def shares(self, labels: pd.DataFrame) -> pd.DataFrame:
@@ -126,14 +141,3 @@ class Application:
         size = overall.share.fillna(overall.raw)
         wanted = self.frames or size[size > 0].nlargest(most).index
         return [frame for frame in self.study.codebook.frames if frame in wanted]
-
-
-def with_columns(table: pd.DataFrame, added: pd.DataFrame, reserved: list[str] | None = None) -> pd.DataFrame:
-    """A column of the user's that has one of our names is kept, as input_NAME."""
-    ours, renamed = {*added.columns, *(reserved or [])}, {}
-    for column in table.columns:
-        if column.strip().lower() in ours:
-            renamed[column] = f"input_{column}"
-            while renamed[column] in table:
-                renamed[column] = f"input_{renamed[column]}"
-    return pd.concat([table.rename(columns=renamed), added.set_axis(table.index)], axis=1)

@@ -12,6 +12,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, TypeVar
 
+from filelock import BaseFileLock, FileLock
 from platformdirs import user_cache_path
 
 T = TypeVar("T")
@@ -54,6 +55,12 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def lock(path: Path) -> BaseFileLock:
+    """Held by one process at a time, and freed however that process ends."""
+    folder().mkdir(parents=True, exist_ok=True)
+    return FileLock(folder() / f"{key(path.resolve())}.lock")
 
 
 def _entry(name: str) -> Path:

@@ -12,7 +12,8 @@ from framestudy.errors import InputError
 
 def parser() -> argparse.ArgumentParser:
     top = argparse.ArgumentParser(
-        "framestudy", description="Learn frames from coded text, test them, and estimate frame shares."
+        "framestudy",
+        description="Learn frames from coded text, test them, and estimate frame shares.",
     )
     commands = top.add_subparsers(title="commands", metavar="COMMAND", required=True)
 
@@ -33,13 +34,19 @@ def parser() -> argparse.ArgumentParser:
     add("--n", type=int, required=True, help="texts in all, an earlier sample's included")
     add("--out", type=Path, required=True, metavar="FILE.xlsx")
     add("--strata", nargs="+", metavar="COLUMN", help="draw equally from each group of these")
-    add("--top-up", type=Path, metavar="FILE.xlsx", help="an earlier sample to keep, with its coding")
+    add(
+        "--top-up",
+        type=Path,
+        metavar="FILE.xlsx",
+        help="an earlier sample to keep, with its coding",
+    )
 
     add = command(train, "fit a model to coded texts and save it")
     add("files", nargs="+", metavar="FILE", help="a file, folder or glob")
     add("--out", type=Path, required=True, metavar="MODEL_DIR")
     add("--model", default="hybrid", metavar="NAME", help="default: hybrid")
     add("--codebook", metavar="mfc|FILE", help="needed where frames are numbers, or your own")
+    add("--sentences", metavar="FILE", help="coded sentences, to tune `label --sentences` on")
     add("--checkpoint", help="another encoder, by hub name or folder")
 
     add = command(label, "give each text a frame")
@@ -71,7 +78,9 @@ def init(given: argparse.Namespace) -> None:
     from framestudy.starter import write_starter
 
     study = write_starter(given.folder)
-    print(f'Name your texts in {study}, then: framestudy run "{study}" --out "{given.folder / "report"}"')
+    print(
+        f'Name your texts in {study}, then: framestudy run "{study}" --out "{given.folder / "report"}"'
+    )
 
 
 def sample(given: argparse.Namespace) -> None:
@@ -79,14 +88,18 @@ def sample(given: argparse.Namespace) -> None:
     from framestudy.study import load_study
 
     n = draw_sample(load_study(given.study), given.n, given.out, given.strata, given.top_up)
-    print(f"{given.out} holds {n} texts. Fill in `frame`, then name the file under `join` in the study.")
+    print(
+        f"{given.out} holds {n} texts. Fill in `frame`, then name the file under `join` in the study."
+    )
 
 
 def train(given: argparse.Namespace) -> None:
     from framestudy import labelling
 
     settings = {"checkpoint": given.checkpoint} if given.checkpoint else {}
-    labelling.train(given.files, given.out, given.model, given.codebook, **settings)
+    labelling.train(
+        given.files, given.out, given.model, given.codebook, given.sentences, **settings
+    )
     print((given.out / "README.md").read_text("utf-8"))
 
 

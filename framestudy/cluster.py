@@ -15,7 +15,9 @@ def spread(function: Callable, items: Iterable, address: str | None = None) -> I
     try:
         from distributed import Client
     except ImportError as error:
-        raise InputError('A cluster needs Dask. Install it with: pip install ".[cluster]"') from error
+        raise InputError(
+            'A cluster needs Dask. Install it with: pip install ".[cluster]"'
+        ) from error
     try:
         client = Client(address, set_as_default=False, timeout=10)
     except (OSError, ValueError) as error:

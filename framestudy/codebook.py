@@ -47,7 +47,9 @@ class Codebook:
         return list(dict.fromkeys(row.parent or row.name for row in self.rows))
 
     def unmerged(self) -> "Codebook":
-        return replace(self, rows=tuple(replace(row, parent="") for row in self.rows))
+        rows = {name: Frame("", name) for name in self.merged}
+        rows |= {row.name: replace(row, parent="") for row in self.rows}
+        return replace(self, rows=tuple(rows.values()))
 
     def under(self, frame: str) -> list[Frame]:
         return [row for row in self.rows if frame in (row.parent, row.name)]

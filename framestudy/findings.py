@@ -42,12 +42,16 @@ def on_plan(fits: pd.DataFrame, skipped: pd.DataFrame, folds: int) -> list[str]:
     for row in fits.itertuples():
         where = f"{row.regime} on {row.issue} ({row.context})"
         if row.regime == "SISC" and row.folds < folds:
-            found.append(f"{where} has {row.folds} folds, not {folds}: it has too few distinct texts.")
-        if row.frames_not_in_training:
-            within = "the training data of some fold" if row.regime == "SISC" else "the training data"
             found.append(
-                f"{where}: {row.frames_not_in_training} is missing from {within}, so a trained "
-                "model cannot predict it. Those texts are still scored."
+                f"{where} has {row.folds} folds, not {folds}: it has too few distinct texts."
+            )
+        if row.frames_not_in_training:
+            within = (
+                "the training data of some fold" if row.regime == "SISC" else "the training data"
+            )
+            found.append(
+                f"{where}: {within} lacks {row.frames_not_in_training}. A trained model cannot "
+                "give a frame that it never saw; such texts are still scored."
             )
     for (regime, reason), part in skipped.groupby(["regime", "reason"], sort=False):
         targets = ", ".join(f"{r.issue} ({r.context})" for r in part.itertuples() if r.issue)
@@ -73,7 +77,11 @@ def on_spans(spans: pd.DataFrame) -> list[str]:
     if spans.empty:
         return []
     share = spans.with_spans.sum() / spans.texts.sum()
-    lead = f"{share:.0%} of the training texts have coded spans." if share else "The data has no spans."
+    lead = (
+        f"{share:.0%} of the training texts have coded spans."
+        if share
+        else "The data has no spans."
+    )
     return [lead + " A text without spans counts as one span of its frame." * (share < 1)]
 
 
@@ -99,8 +107,12 @@ def verdicts(comparisons: pd.DataFrame) -> pd.DataFrame:
 
 def on_differences(comparisons: pd.DataFrame) -> list[str]:
     found = []
-    for (model, reference), part in verdicts(comparisons).groupby(["model", "reference"], sort=False):
-        counts = ", ".join(f"{verdict} in {n}" for verdict, n in part.verdict.value_counts().items())
+    for (model, reference), part in verdicts(comparisons).groupby(
+        ["model", "reference"], sort=False
+    ):
+        counts = ", ".join(
+            f"{verdict} in {n}" for verdict, n in part.verdict.value_counts().items()
+        )
         found.append(f"{model} against {reference}, in {len(part)} tests: {counts}.")
     return found
 
@@ -117,7 +129,10 @@ def on_drops(drops: pd.DataFrame, model: str | None) -> list[str]:
 
 def on_travel(f1: pd.DataFrame) -> list[str]:
     """From F1 by frame and regime."""
-    if "SISC" not in f1 or (change := (f1.drop(columns="SISC").mean(axis=1) - f1.SISC).dropna()).size < 2:
+    if (
+        "SISC" not in f1
+        or (change := (f1.drop(columns="SISC").mean(axis=1) - f1.SISC).dropna()).size < 2
+    ):
         return []
     return [
         f"{change.idxmax()} travels best: its F1 changes by {change.max():+.2f} outside SISC. "
@@ -128,10 +143,18 @@ def on_travel(f1: pd.DataFrame) -> list[str]:
 def on_adapting(curve: pd.DataFrame) -> list[str]:
     found = []
     for (issue, context), part in curve.groupby(["issue", "context"]):
-        steps = part[part.training == part.training[part.n_coded.idxmin()]].set_index("n_coded").accuracy
+        steps = (
+            part[part.training == part.training[part.n_coded.idxmin()]]
+            .set_index("n_coded")
+            .accuracy
+        )
         gains = steps.drop(0) - steps[0]
         enough = gains.index[gains >= 0.75 * gains.max()]
-        advice = f"Most of that comes with {enough[0]}." if gains.max() >= 0.02 else "That is too little to tell."
+        advice = (
+            f"Most of that comes with {enough[0]}."
+            if gains.max() >= 0.02
+            else "That is too little to tell."
+        )
         found.append(
             f"For {issue} in {context}, coding {gains.index[-1]} texts changes accuracy by "
             f"{100 * gains.iloc[-1]:+.0f} points, from {steps[0]:.0%}. {advice}"
@@ -139,6 +162,17 @@ def on_adapting(curve: pd.DataFrame) -> list[str]:
     return found or [
         "There is no curve: it needs `hybrid` among the models, and a target of 50 or more coded "
         "texts in another issue or context."
+    ]
+
+
+def on_rules(splits: pd.DataFrame, rule: str) -> list[str]:
+    if splits.empty:
+        return ["No coded sentences are named under `sentences`, so nothing is scored."]
+    mean = splits.groupby("rule").mean()
+    return [
+        f"{rule} finds sentences without a frame with an F1 of {mean.none_f1[rule]:.2f}, against "
+        f"{mean.none_f1['random']:.2f} at random. It gets {mean.framed_right[rule]:.0%} of the framed "
+        f"ones right, against {mean.framed_right['never']:.0%} if it never abstained."
     ]
 
 
@@ -151,12 +185,18 @@ def on_shares(shares: pd.DataFrame) -> list[str]:
             figure = f"{percent(top.share, top.low, top.high)} of {texts(top.n)}, corrected with {top.n_coded} coded"
         else:
             figure = f"{top.raw:.0%} of {texts(top.n)}. This is a raw count, not fit to publish"
-        found.append(f"{who}, the commonest frame is {top.frame}: {figure}{f' ({top.note})' * bool(top.note)}.")
+        found.append(
+            f"{who}, the commonest frame is {top.frame}: {figure}{f' ({top.note})' * bool(top.note)}."
+        )
     gaps = share_differences(whole)
-    clear = gaps[(gaps.low > 0) | (gaps.high < 0)].sort_values("difference", key=abs, ascending=False)
+    clear = gaps[(gaps.low > 0) | (gaps.high < 0)].sort_values(
+        "difference", key=abs, ascending=False
+    )
     found += [
         f"{row.frame}: {row.group} less {row.other} is {100 * row.difference:+.0f} points (95% "
         f"interval {100 * row.low:+.0f} to {100 * row.high:+.0f}; one of {len(gaps)} comparisons, not adjusted)."
         for row in clear.head(3).itertuples()
     ]
-    return found + ["We cannot tell the groups apart on any frame."] * (len(gaps) > 0 and clear.empty)
+    return found + ["We cannot tell the groups apart on any frame."] * (
+        len(gaps) > 0 and clear.empty
+    )

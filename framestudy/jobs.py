@@ -49,12 +49,13 @@ class Job:
         setting = [type(self.model).__name__, settings, self.model.provenance(), self.made_with]
         return cache.key(setting, cache.versions(*LIBRARIES.split()), self.inputs())
 
-    def fit(self, model: Model, rows: pd.DataFrame) -> Model:
-        return clone(model).fit(rows.text, rows.frame, rows.spans, rows.group, rows.get("focus"))
-
     def run(self) -> Result:
-        model = self.fit(self.model, self.train)
+        model = fit(self.model, self.train)
         return Result(model.judge(self.test), model.describe())
+
+
+def fit(model: Model, rows: pd.DataFrame) -> Any:
+    return clone(model).fit(rows.text, rows.frame, rows.spans, rows.group, rows.get("focus"))
 
 
 def rough_seconds(jobs: Sequence[Job]) -> float:
@@ -62,7 +63,11 @@ def rough_seconds(jobs: Sequence[Job]) -> float:
     for job in jobs:
         new = {(job.name, text) for text in [*job.train.text, *job.test]} - read
         read |= new
-        sizes = job.train.text.str.len().sum(), job.test.str.len().sum(), sum(len(t) for _, t in new)
+        sizes = (
+            job.train.text.str.len().sum(),
+            job.test.str.len().sum(),
+            sum(len(t) for _, t in new),
+        )
         seconds += job.model.rough_seconds(*(int(size) // 6 for size in sizes))
     return seconds
 
@@ -85,18 +90,26 @@ def cached(job: Job, cluster: str | None = None) -> Result | None:
     return cache.load(_entry(job, cluster))
 
 
-def compute(jobs: Sequence[Job], cluster: str | None = None) -> Generator[Result | Exception, None, None]:
+def compute(
+    jobs: Sequence[Job], cluster: str | None = None
+) -> Generator[Result | Exception, None, None]:
     """Each job's result or error, in order. A result is stored as soon as it is there."""
     if not jobs:
         return
     for job, outcome in zip(jobs, spread(_attempt, jobs, cluster), strict=True):
-        yield outcome if isinstance(outcome, Exception) else cache.store(_entry(job, cluster), outcome)
+        yield (
+            outcome
+            if isinstance(outcome, Exception)
+            else cache.store(_entry(job, cluster), outcome)
+        )
 
 
 def results(jobs: Sequence[Job], cluster: str | None = None) -> list[Result]:
     """From the cache, after computing what it lacks."""
     found = [cached(job, cluster) for job in jobs]
-    computed = compute([job for job, result in zip(jobs, found, strict=True) if not result], cluster)
+    computed = compute(
+        [job for job, result in zip(jobs, found, strict=True) if not result], cluster
+    )
     whole = []
     for result in found:
         outcome = result or next(computed)

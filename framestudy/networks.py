@@ -17,7 +17,9 @@ def load_body(folder: Path) -> Any:
     # transformers would list the pretraining heads that we leave behind, as if it were a fault.
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    return transformers.AutoModel.from_pretrained(folder, dtype=torch.float32, trust_remote_code=False)
+    return transformers.AutoModel.from_pretrained(
+        folder, dtype=torch.float32, trust_remote_code=False
+    )
 
 
 def empty_body(config: dict) -> Any:
@@ -44,17 +46,53 @@ def mean(states: Tensor, weights: Tensor) -> Tensor:
 
 
 class Pooled(nn.Module):
-    """A frozen encoder: its sentence vector, then a vector for each layer of its upper half."""
+    """A frozen encoder: its sentence vector, and the mean of its upper layers near the opening."""
 
     def __init__(self, body: Any) -> None:
         super().__init__()
         self.body = body
 
-    def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
+    def forward(self, ids: Tensor, mask: Tensor | None = None) -> Tensor:
         layers = self.body(ids, attention_mask=mask, output_hidden_states=True).hidden_states
+        mask = torch.ones_like(ids) if mask is None else mask
         opening = mask * torch.exp(-mask.cumsum(1) / OPENING_TOKENS)
         upper = [mean(layer, opening) for layer in layers[(len(layers) + 1) // 2 :]]
-        return torch.stack([mean(layers[-1], mask), *upper], dim=1)
+        return torch.stack([mean(layers[-1], mask), sum(upper) / len(upper)], dim=1)
+
+
+class Scale(nn.Module):
+    def __init__(self, by: Tensor) -> None:
+        super().__init__()
+        self.register_buffer("by", by)
+
+    def forward(self, values: Tensor) -> Tensor:
+        return values * self.by
+
+
+@torch.no_grad()
+def tame_outliers(network: nn.Module, samples: list[Tensor]) -> None:
+    """Move the size of a layer's largest inputs into its weights, which changes no output.
+
+    A few channels run thirty times higher than the rest, and would leave those no bits in int8
+    (SmoothQuant; Xiao et al. 2023).
+    """
+    names = {layer: name for name, layer in network.named_modules() if isinstance(layer, nn.Linear)}
+    peaks: dict[Any, Tensor] = {}
+
+    def note(layer: nn.Module, inputs: tuple[Tensor, ...]) -> None:
+        peak = inputs[0].abs().flatten(0, -2).amax(0)
+        peaks[layer] = torch.maximum(peak, peaks.get(layer, peak))
+
+    hooks = [layer.register_forward_pre_hook(note) for layer in names]
+    for sample in samples:
+        network(sample)
+    for hook in hooks:
+        hook.remove()
+    for layer, peak in peaks.items():
+        excess = (peak / peak.quantile(0.98).clamp(min=1e-6)).clamp(min=1)
+        if excess.max() > 4:
+            layer.weight *= excess**0.6
+            network.set_submodule(names[layer], nn.Sequential(Scale(excess**-0.6), layer))
 
 
 class Classifier(nn.Module):
@@ -76,3 +114,19 @@ class Classifier(nn.Module):
         summary = states[torch.arange(len(ids)), position]
         logits = self.output(self.dropout(torch.tanh(self.hidden(self.dropout(summary)))))
         return torch.cat([logits.float(), summary.float()], dim=1)
+
+
+class TopLayers(nn.Module):
+    """Logits from the sentence vector. `line` has each frame's first weights, and last its bias."""
+
+    def __init__(self, body: Any, layers: int, line: Any) -> None:
+        super().__init__()
+        self.body = body.requires_grad_(False)
+        stack = next(module for module in body.modules() if isinstance(module, nn.ModuleList))
+        stack[-layers:].requires_grad_(True)
+        self.output = nn.Linear(line.shape[1] - 1, len(line))
+        start = torch.tensor(line, dtype=torch.float32)
+        self.output.load_state_dict({"weight": start[:, :-1], "bias": start[:, -1]})
+
+    def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
+        return self.output(mean(self.body(ids, attention_mask=mask).last_hidden_state, mask))

@@ -15,12 +15,20 @@ from framestudy.cache import replacing
 from framestudy.study import Study
 from framestudy.tables import cell, to_csv
 
-FRACTIONS = re.compile(r"accuracy.*|commonest|share|raw|low|high|difference|relative|unanimous|width|confidence|.*right")
+FRACTIONS = re.compile(
+    r"accuracy.*|commonest|share|raw|low|high|difference|relative|unanimous|width|confidence|.*right"
+)
 MOST_ROWS, MOST_CHARACTERS = 200, 400
 WITHHELD = "The texts are left out of this report."
 LATEX = {c: rf"\{c}" for c in "&%$#_{}"} | {
-    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
-    "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "\n": " ",
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "[": "{[}",
+    "\n": " ",
 }
 
 
@@ -36,15 +44,22 @@ def readable(table: pd.DataFrame) -> pd.DataFrame:
             return f"{value:.3f}" if value >= 0.001 else "<0.001"
         return f"{value:.1f}" if column == "points" else f"{value:.2f}".removesuffix(".00")
 
-    rows = [[written(str(c), v) for c, v in zip(table, row, strict=True)] for row in table.itertuples(index=False)]
-    return pd.DataFrame(rows, columns=[str(column).replace("_", " ") for column in table], dtype=str)
+    rows = [
+        [written(str(c), v) for c, v in zip(table, row, strict=True)]
+        for row in table.itertuples(index=False)
+    ]
+    return pd.DataFrame(
+        rows, columns=[str(column).replace("_", " ") for column in table], dtype=str
+    )
 
 
 def as_html(table: pd.DataFrame) -> str:
     shown = readable(table.head(MOST_ROWS))
     head = "".join(f"<th>{escape(column)}</th>" for column in shown)
     body = "".join(
-        "<tr>" + "".join(f'<td class="{"long" if len(v) > 40 else "short"}">{escape(v)}</td>' for v in row) + "</tr>"
+        "<tr>"
+        + "".join(f'<td class="{"long" if len(v) > 40 else "short"}">{escape(v)}</td>' for v in row)
+        + "</tr>"
         for row in shown.itertuples(index=False)
     )
     more = f"<p>The first {MOST_ROWS} of {len(table):,} rows.</p>" * (len(table) > MOST_ROWS)
@@ -85,16 +100,36 @@ class Page:
         """The report also offers it as CSV and LaTeX."""
         if table.empty:
             return self.html('<p class="none">Nothing to show.</p>')
-        files = {"name": f"{self.name}-{name}", "csv": to_csv(table).decode(), "tex": as_latex(table)}
+        files = {
+            "name": f"{self.name}-{name}",
+            "csv": to_csv(table).decode(),
+            "tex": as_latex(table),
+        }
         display({"text/html": as_html(table)}, metadata={"table": files}, raw=True)
 
     def texts(self, table: pd.DataFrame, name: str) -> None:
         """A table with a `text` column, which is cut short, or left out if the study says so."""
         if self.include_text:
-            short = [text[:MOST_CHARACTERS] + "…" * (len(text) > MOST_CHARACTERS) for text in table.text]
+            short = [
+                text[:MOST_CHARACTERS] + "…" * (len(text) > MOST_CHARACTERS) for text in table.text
+            ]
             return self.table(table.assign(text=short), name)
         self.table(table.drop(columns="text"), name)
         self.say([WITHHELD] * (len(table) > 0))
+
+    def highlight(self, sentences: pd.DataFrame, colours: dict[str, str]) -> None:
+        """Each text with its sentences' frames named, and coloured by the first."""
+        if not self.include_text:
+            return self.say([WITHHELD])
+        for name, text in sentences.groupby("id", sort=False):
+            marked = [
+                f'<span style="background: {colours.get(row.predicted, "#ffffff")}44">{escape(row.text)} '
+                f"<small><b>[{escape(', '.join(filter(None, [row.predicted, row.second])))}]</b></small></span>"
+                for row in text.itertuples()
+            ]
+            self.html(
+                f'<p class="mathjax_ignore"><small>{escape(name)}</small><br>{" ".join(marked)}</p>'
+            )
 
     def figure(self, figure: Any, name: str) -> None:
         import matplotlib

@@ -51,7 +51,15 @@ def plot(draw: Callable[..., Figure | None]) -> Callable[..., Figure | None]:
     return styled
 
 
-def _panels(table: pd.DataFrame, by: Any, alt: str, height: float, across: int = 3, width: float = PAGE, **share: Any) -> tuple[Figure, list]:
+def _panels(
+    table: pd.DataFrame,
+    by: Any,
+    alt: str,
+    height: float,
+    across: int = 3,
+    width: float = PAGE,
+    **share: Any,
+) -> tuple[Figure, list]:
     """A figure, and a titled panel with its rows for each value of `by`."""
     parts = list(table.groupby(by, sort=False))
     columns = min(across, len(parts))
@@ -72,8 +80,14 @@ def _look(number: int) -> dict[str, Any]:
 
 
 def _legend(figure: Figure, **options: Any) -> None:
-    entries = {label: handle for axes in figure.axes for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)}
-    figure.legend(entries.values(), entries.keys(), loc="outside upper left", **{"ncols": 4} | options)
+    entries = {
+        label: handle
+        for axes in figure.axes
+        for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
+    }
+    figure.legend(
+        entries.values(), entries.keys(), loc="outside upper left", **{"ncols": 4} | options
+    )
 
 
 def _dots(axes: Any, value: Any, low: Any, high: Any, y: Any, **style: Any) -> None:
@@ -86,13 +100,24 @@ def plot_scores(scores: pd.DataFrame) -> Figure:
     alt = f"Accuracy with 95% intervals of {', '.join(models)}, for each regime and target."
     names = scores.regime + ": " + target_names(scores)
     across = 2 if names.nunique() == 4 else 3
-    figure, panels = _panels(scores, names, alt, 0.55 + 0.17 * len(models), across, sharex=True, sharey=True)
+    figure, panels = _panels(
+        scores, names, alt, 0.55 + 0.17 * len(models), across, sharex=True, sharey=True
+    )
     for axes, part in panels:
-        _dots(axes, part.accuracy, part.accuracy_low, part.accuracy_high, part.model.map(models.index), **_look(0))
+        _dots(
+            axes,
+            part.accuracy,
+            part.accuracy_low,
+            part.accuracy_high,
+            part.model.map(models.index),
+            **_look(0),
+        )
         axes.axvline(part.commonest.iloc[0], color=GREY, linestyle="--", label="commonest frame")
         axes.set_title(f"{axes.get_title('left')}\nn = {part.n.iloc[0]:,}", loc="left")
         axes.set_yticks(range(len(models)), models)
-        axes.set(ylim=(len(models) - 0.5, -0.5), xlim=(0, min(scores.accuracy_high.max() + 0.05, 1.02)))
+        axes.set(
+            ylim=(len(models) - 0.5, -0.5), xlim=(0, min(scores.accuracy_high.max() + 0.05, 1.02))
+        )
         axes.xaxis.set_major_formatter(PercentFormatter(1, 0))
         axes.grid(axis="x", color="#e8e8e8")
     figure.supxlabel("accuracy, with its 95% interval", size=8)
@@ -110,17 +135,32 @@ def plot_table(table: pd.DataFrame, what: str, digits: int = 0, signed: bool = F
     figure = Figure((min(PAGE, 2.6 + 0.6 * columns), 0.9 + 0.22 * rows + 0.045 * longest))
     figure.set_label(f"A heat map of {what}.")
     axes, reach = figure.subplots(), max(np.nan_to_num(table.abs().max().max()), 1e-9)
-    numbers = table.map(lambda v: f"{v:{'+' * signed}.{digits}f}" if digits or abs(v) >= 0.5 else "")
-    seaborn.heatmap(
-        table, ax=axes, annot=numbers, fmt="", annot_kws={"size": 7}, cbar=False, linewidths=0.5,
-        cmap="RdBu" if signed else "Blues", vmin=-reach * signed, vmax=reach,
-        xticklabels=False, yticklabels=False,
+    numbers = table.map(
+        lambda v: f"{v:{'+' * signed}.{digits}f}" if digits or abs(v) >= 0.5 else ""
     )
-    axes.set_xticks(np.arange(columns) + 0.5, table.columns, rotation=40, ha="right", rotation_mode="anchor")
+    seaborn.heatmap(
+        table,
+        ax=axes,
+        annot=numbers,
+        fmt="",
+        annot_kws={"size": 7},
+        cbar=False,
+        linewidths=0.5,
+        cmap="RdBu" if signed else "Blues",
+        vmin=-reach * signed,
+        vmax=reach,
+        xticklabels=False,
+        yticklabels=False,
+    )
+    axes.set_xticks(
+        np.arange(columns) + 0.5, table.columns, rotation=40, ha="right", rotation_mode="anchor"
+    )
     axes.set_yticks(np.arange(rows) + 0.5, table.index)
     axes.set(xlabel="", ylabel="")
     axes.tick_params(length=0)
-    figure.suptitle(textwrap.fill(what[0].upper() + what[1:], int(figure.get_figwidth() * 14)), size=8.5)
+    figure.suptitle(
+        textwrap.fill(what[0].upper() + what[1:], int(figure.get_figwidth() * 14)), size=8.5
+    )
     return figure
 
 
@@ -140,7 +180,9 @@ def plot_lengths(texts: pd.DataFrame, unit: str, limit: int) -> Figure:
     for axes, part in panels:
         axes.hist(part.length, bins, color=INK)
         axes.axvline(limit, color=GREY, linestyle="--", label=f"{limit} {unit}")
-        axes.set_title(f"{axes.get_title('left')}: {(part.length > limit).mean():.0%} are longer", loc="left")
+        axes.set_title(
+            f"{axes.get_title('left')}: {(part.length > limit).mean():.0%} are longer", loc="left"
+        )
         axes.set(xscale="log", xlabel=unit, ylabel="texts")
         axes.xaxis.set_major_locator(mpl.ticker.LogLocator(subs=(1, 3)))
         axes.xaxis.set_major_formatter("{x:,.0f}")
@@ -158,7 +200,13 @@ def plot_loss(losses: pd.DataFrame) -> Figure:
         for (name, _), fit in part.groupby(["trained_on", "fold"]):
             smooth = fit.loss.rolling(max(len(fit) // 10, 1), center=True, min_periods=1).mean()
             number = sets.index(name)
-            axes.plot(fit.epoch, smooth, DASHES[number % 4], color=SERIES[number % 8], label=f"trained on {name}")
+            axes.plot(
+                fit.epoch,
+                smooth,
+                DASHES[number % 4],
+                color=SERIES[number % 8],
+                label=f"trained on {name}",
+            )
         axes.set(xlabel="epoch", ylabel="training loss (running mean)")
     _legend(figure, ncols=1)
     return figure
@@ -171,7 +219,14 @@ def plot_adaptation(curve: pd.DataFrame) -> Figure:
     for axes, part in panels:
         for number, (training, line) in enumerate(part.groupby("training")):
             axes.plot(line.n_coded, line.accuracy, DASHES[number], label=training, **_look(number))
-            axes.fill_between(line.n_coded, line.accuracy_low, line.accuracy_high, color=SERIES[number], alpha=0.15, lw=0)
+            axes.fill_between(
+                line.n_coded,
+                line.accuracy_low,
+                line.accuracy_high,
+                color=SERIES[number],
+                alpha=0.15,
+                lw=0,
+            )
         axes.set(xticks=part.n_coded.unique(), xlabel="coded target texts")
         axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
     figure.supylabel("accuracy", size=8)
@@ -181,7 +236,9 @@ def plot_adaptation(curve: pd.DataFrame) -> Figure:
 
 def _largest_groups(shares: pd.DataFrame) -> list[str]:
     sizes = shares.groupby("group").n.sum()
-    return sorted((sizes.drop(ALL, errors="ignore") if len(sizes) > 1 else sizes).nlargest(MOST_GROUPS).index)
+    return sorted(
+        (sizes.drop(ALL, errors="ignore") if len(sizes) > 1 else sizes).nlargest(MOST_GROUPS).index
+    )
 
 
 @plot
@@ -189,15 +246,33 @@ def plot_shares(shares: pd.DataFrame, frames: list[str], width: float = COLUMN) 
     shares = shares[shares.period.eq(ALL) & shares.frame.isin(frames)]
     groups = _largest_groups(shares)
     figure = Figure((width, 1.1 + len(frames) * (0.1 + 0.11 * len(groups))))
-    figure.set_label("Each frame's share by group: raw counts, and corrected shares with 95% intervals.")
+    figure.set_label(
+        "Each frame's share by group: raw counts, and corrected shares with 95% intervals."
+    )
     axes = figure.subplots()
     for number, group in enumerate(groups):
         part = shares[shares.group == group]
         y = part.frame.map(frames.index) + 0.7 * ((number + 0.5) / len(groups) - 0.5)
         corrected = part.share.notna().any()
-        axes.plot(part.raw, y, linestyle="", fillstyle="none", alpha=0.7, label=f"{group}, raw", **_look(number))
+        axes.plot(
+            part.raw,
+            y,
+            linestyle="",
+            fillstyle="none",
+            alpha=0.7,
+            label=f"{group}, raw",
+            **_look(number),
+        )
         if corrected:
-            _dots(axes, part.share, part.low, part.high, y, label=f"{group}, corrected", **_look(number))
+            _dots(
+                axes,
+                part.share,
+                part.low,
+                part.high,
+                y,
+                label=f"{group}, corrected",
+                **_look(number),
+            )
     for row in range(0, len(frames), 2):
         axes.axhspan(row - 0.5, row + 0.5, color="#f3f3f3", lw=0, zorder=0)
     axes.set_yticks(range(len(frames)), frames)
@@ -221,10 +296,20 @@ def plot_trends(shares: pd.DataFrame, frames: list[str], width: float = PAGE) ->
         for number, group in enumerate(groups):
             line = part[part.group == group].set_index("period").reindex(periods)
             x = np.arange(len(periods)) + 0.3 * ((number + 0.5) / len(groups) - 0.5)
-            axes.plot(x, line.raw, ":", fillstyle="none", alpha=0.7, label=f"{group}, raw", **_look(number))
+            axes.plot(
+                x,
+                line.raw,
+                ":",
+                fillstyle="none",
+                alpha=0.7,
+                label=f"{group}, raw",
+                **_look(number),
+            )
             if line.share.notna().any():
                 reach = np.abs([line.share - line.low, line.high - line.share])
-                axes.errorbar(x, line.share, reach, linestyle="", label=f"{group}, corrected", **_look(number))
+                axes.errorbar(
+                    x, line.share, reach, linestyle="", label=f"{group}, corrected", **_look(number)
+                )
         axes.set_xticks(ticks, [periods[tick] for tick in ticks], rotation=40, ha="right")
         axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
     figure.supylabel("share of texts", size=8)

@@ -6,8 +6,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import FileLock
-
 from framestudy import cache
 from framestudy.errors import InputError, refuse
 
@@ -19,28 +17,33 @@ def _written(out: Path) -> dict[str, list[str]]:
     if not (out / MANIFEST).exists():
         return {}
     listed = json.loads((out / MANIFEST).read_bytes())
-    return {name: sums for name, sums in listed.items() if (out / name).resolve().is_relative_to(out.resolve())}
+    return {
+        name: sums
+        for name, sums in listed.items()
+        if (out / name).resolve().is_relative_to(out.resolve())
+    }
 
 
 def check_free(out: Path, names: Iterable[str]) -> None:
     if out.is_file():
         raise InputError(f"{out} is a file. --out names a folder.")
     ours = _written(out)
-    refuse([
-        f"{out / name} is not from an earlier run, and the report would replace it. "
-        "Move it, or choose another --out."
-        for name in names
-        if (out / name).exists() and name not in ours
-    ])
+    refuse(
+        [
+            f"{out / name} is not from an earlier run, and the report would replace it. "
+            "Move it, or choose another --out."
+            for name in names
+            if (out / name).exists() and name not in ours
+        ]
+    )
 
 
 @contextmanager
 def drafting(out: Path) -> Iterator[Path]:
     """A folder to build the report in. Only if that succeeds do its files replace the old ones."""
     out.mkdir(parents=True, exist_ok=True)
-    cache.folder().mkdir(parents=True, exist_ok=True)
     draft = out / DRAFT
-    with FileLock(cache.folder() / f"{cache.key(out.resolve())}.lock"):
+    with cache.lock(out):
         shutil.rmtree(draft, ignore_errors=True)
         draft.mkdir()
         try:

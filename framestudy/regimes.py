@@ -34,7 +34,9 @@ def assign_folds(frames: pd.Series, groups: pd.Series, folds: int, seed: int) ->
     """
     rows = pd.DataFrame({"frame": frames.to_numpy(), "group": groups.to_numpy()})
     units = rows.groupby("group", sort=False).frame.agg(["first", "size"])
-    units = units.sample(frac=1, random_state=seed).sort_values("size", ascending=False, kind="stable")
+    units = units.sample(frac=1, random_state=seed).sort_values(
+        "size", ascending=False, kind="stable"
+    )
     in_fold: Counter[int] = Counter()
     of_frame: Counter[tuple] = Counter()
     fold_of = {}
@@ -44,6 +46,13 @@ def assign_folds(frames: pd.Series, groups: pd.Series, folds: int, seed: int) ->
         in_fold[fold] += size
         of_frame[frame, fold] += size
     return rows.group.map(fold_of).to_numpy()
+
+
+def hold_out(rows: pd.DataFrame, seed: int = 0) -> tuple[pd.DataFrame, pd.DataFrame] | None:
+    """Four fifths to train on and one to test on; None where too little would be left to train."""
+    held = assign_folds(rows.frame, rows.group, 5, seed) == 1
+    seen = rows[~held & trainable(rows.frame)]
+    return (seen, rows[held]) if seen.frame.nunique() > 1 else None
 
 
 def plan_fits(
@@ -57,9 +66,13 @@ def plan_fits(
         tests = target[["issue", "context"]].assign(fold=0)
         others = tuple(sorted(set(pool.issue) - {issue}))
         if context == source:
-            tests = tests.assign(regime="SISC", fold=assign_folds(target.frame, target.group, folds, seed))
+            tests = tests.assign(
+                regime="SISC", fold=assign_folds(target.frame, target.group, folds, seed)
+            )
             own = pool[pool.issue.eq(issue)]
-            parts = [_fit(f"the other folds of {issue}", own, t, coded) for _, t in tests.groupby("fold")]
+            parts = [
+                _fit(f"the other folds of {issue}", own, t, coded) for _, t in tests.groupby("fold")
+            ]
             if reason := next(filter(None, (_lack(fit, coded) for fit in parts)), None):
                 skipped.append(("SISC", issue, context, reason))
             else:

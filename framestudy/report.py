@@ -45,7 +45,11 @@ class Report:
             pages[run.heading].append(run)
         template = jinja2.Template((DATA / "page.html").read_text("utf-8"), autoescape=True)
         page = template.render(
-            title=self.study.settings.title, heading=heading, current=name, pages=pages, blocks=blocks
+            title=self.study.settings.title,
+            heading=heading,
+            current=name,
+            pages=pages,
+            blocks=blocks,
         )
         (self.folder / f"{name}.html").write_bytes(page.encode(errors="replace"))
 
@@ -66,10 +70,14 @@ class Report:
             if "injected-parameters" in tags:
                 cell.source = f"study = {study_file!r}\nregime = {run.regime!r}\nout = '.'"
             elif cell.cell_type == "markdown":
-                blocks.append(re.sub(r'<a class="anchor-link".*?</a>', "", markdown2html(cell.source)))
+                blocks.append(
+                    re.sub(r'<a class="anchor-link".*?</a>', "", markdown2html(cell.source))
+                )
             elif cell.cell_type == "code" and "parameters" not in tags:
                 cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
-                blocks.append(f"<details><summary>code</summary><pre>{escape(cell.source)}</pre></details>")
+                blocks.append(
+                    f"<details><summary>code</summary><pre>{escape(cell.source)}</pre></details>"
+                )
                 blocks += map(self._output, cell.outputs)
         nbformat.write(notebook, self.folder / f"{run.name}.ipynb")
         self._write(run.name, run.heading, [*blocks[:1], self._note(), *blocks[1:]])
@@ -81,43 +89,80 @@ class Report:
         if table := about.pop("table", None):
             (self.folder / "tables").mkdir(exist_ok=True)
             for kind in ("csv", "tex"):
-                (self.folder / "tables" / f"{table['name']}.{kind}").write_bytes(table[kind].encode(errors="replace"))
-            return data["text/html"] + _links(f"tables/{table['name']}", {"csv": "CSV", "tex": "LaTeX"})
+                (self.folder / "tables" / f"{table['name']}.{kind}").write_bytes(
+                    table[kind].encode(errors="replace")
+                )
+            return data["text/html"] + _links(
+                f"tables/{table['name']}", {"csv": "CSV", "tex": "LaTeX"}
+            )
         if "image/png" in data:
             image = about.get("image/png", {})
-            links = _links(f"figures/{about['figure']}", {"png": "PNG", "pdf": "PDF"}) if "figure" in about else ""
-            return _figure(f"data:image/png;base64,{data['image/png']}", image.get("alt", "A figure"), image.get("width")) + links
+            links = (
+                _links(f"figures/{about['figure']}", {"png": "PNG", "pdf": "PDF"})
+                if "figure" in about
+                else ""
+            )
+            return (
+                _figure(
+                    f"data:image/png;base64,{data['image/png']}",
+                    image.get("alt", "A figure"),
+                    image.get("width"),
+                )
+                + links
+            )
         if "text/markdown" in data:
             return markdown2html(data["text/markdown"])
-        return data.get("text/html") or f"<pre>{escape(data.get('text/plain') or output.get('text', ''))}</pre>"
+        return (
+            data.get("text/html")
+            or f"<pre>{escape(data.get('text/plain') or output.get('text', ''))}</pre>"
+        )
 
-    def index(self, tables: dict[str, pd.DataFrame], failures: dict[str, str], more: list[str]) -> None:
+    def index(
+        self, tables: dict[str, pd.DataFrame], failures: dict[str, str], more: list[str]
+    ) -> None:
         """`more` holds findings on what was labelled, and with which model."""
         study, scores = self.study, tables["scores"]
         fits = analysis.fits(study)
         sections = {
-            "Models that failed": [f"{name} failed, and is left out: {why}" for name, why in failures.items()],
-            "How is the issue framed?": findings.on_shares(tables["shares"]) + more if "shares" in tables else [],
+            "Models that failed": [
+                f"{name} failed, and is left out: {why}" for name, why in failures.items()
+            ],
+            "How is the issue framed?": findings.on_shares(tables["shares"]) + more
+            if "shares" in tables
+            else [],
             "Which model predicts the frames best?": findings.on_scores(scores) * (len(scores) > 0),
             "Are the differences real?": findings.on_differences(tables["comparisons"]),
             "Does it carry over?": findings.on_drops(analysis.drops(scores), study.reference),
             "What is in the data?": findings.on_accounts(study.reading.accounts)
             + findings.on_copies(study.coded, fits)
-            + findings.on_agreement(analysis.agreement(study.corpus), analysis.disputes(study.corpus)),
-            "What the data could not support": findings.on_plan(fits, study.skipped, study.settings.folds),
+            + findings.on_agreement(
+                analysis.agreement(study.corpus), analysis.disputes(study.corpus)
+            ),
+            "What the data could not support": findings.on_plan(
+                fits, study.skipped, study.settings.folds
+            ),
         }
         blocks = [f"<h1>{escape(study.settings.title)}</h1>", self._note()]
         for heading, sentences in sections.items():
             blocks += [f"<h2>{heading}</h2>{as_list(sentences)}"] * bool(sentences)
             picture = "figures/05_cross_context-scores.png"
             if heading.startswith("Which") and (self.folder / picture).exists():
-                blocks.append(_figure(picture, "Accuracy with 95% intervals, by model, regime and target.", 860))
+                blocks.append(
+                    _figure(
+                        picture, "Accuracy with 95% intervals, by model, regime and target.", 860
+                    )
+                )
         if len(scores):
-            blocks += ["<h2>Accuracy, in percent</h2>", as_html(analysis.paper_table(scores, list(scores.regime)))]
+            blocks += [
+                "<h2>Accuracy, in percent</h2>",
+                as_html(analysis.paper_table(scores, list(scores.regime))),
+            ]
         files = [f"{name}.csv" for name in tables] + ["run.json"]
         blocks += [
             f"<h2>Methods</h2><p>{escape(methods(study, tables))}</p>",
-            "<h2>Files</h2><p>" + ", ".join(f'<a href="{name}">{name}</a>' for name in files) + "</p>",
+            "<h2>Files</h2><p>"
+            + ", ".join(f'<a href="{name}">{name}</a>' for name in files)
+            + "</p>",
         ]
         self._write("index", "Findings", blocks)
 
@@ -141,7 +186,12 @@ def methods(study: Study, tables: dict[str, pd.DataFrame]) -> str:
     ]
     if len(scores):
         names = [
-            name + (f" ({Path(checkpoint).name})" if (checkpoint := study.models[name].get_params().get("checkpoint")) else "")
+            name
+            + (
+                f" ({Path(checkpoint).name})"
+                if (checkpoint := study.models[name].get_params().get("checkpoint"))
+                else ""
+            )
             for name in scores.model.unique()
         ]
         told.append(
@@ -151,7 +201,9 @@ def methods(study: Study, tables: dict[str, pd.DataFrame]) -> str:
             "Accuracy has a Wilson interval, and macro-F1, over the target's frames, a bootstrap one."
         )
     if "SISC" in set(scores.regime):
-        told.append(f"SISC used up to {settings.folds} stratified folds; its intervals pool them and are approximate.")
+        told.append(
+            f"SISC used up to {settings.folds} stratified folds; its intervals pool them and are approximate."
+        )
     if len(tables["comparisons"]):
         told.append(
             f"Models were compared with {study.reference}: across folds by the Nadeau–Bengio "

@@ -44,14 +44,19 @@ def run(study: Any = None, out: str | Path = "report") -> dict[str, str]:
     failures = _fill_cache(study, work)
     with publish.drafting(out) as draft:
         _write_report(_without(study, failures) if failures else study, draft, study_file, failures)
-        (draft / "run.json").write_text(json.dumps(record | {"failures": failures}, indent=1), "utf-8")
+        (draft / "run.json").write_text(
+            json.dumps(record | {"failures": failures}, indent=1), "utf-8"
+        )
     return failures
 
 
 def _work(study: Study) -> list[jobs.Job]:
     """Every job of the run. Listing them checks the files, then the checkpoints."""
     if not (study.fits or study.settings.apply or study.settings.sentences):
-        raise InputError("No regime can be run.", *(f"{r.regime}: {r.reason}." for r in study.skipped.itertuples()))
+        raise InputError(
+            "No regime can be run.",
+            *(f"{r.regime}: {r.reason}." for r in study.skipped.itertuples()),
+        )
     faults = []
     for model in study.models.values():
         try:
@@ -72,7 +77,8 @@ def _fill_cache(study: Study, work: list[jobs.Job]) -> dict[str, str]:
     estimate = f"{seconds / 3600:.1f} h" if seconds > 5400 else f"{max(round(seconds / 60), 1)} min"
     print(
         f"Plan: {len(work)} fits, {len(work) - len(missing)} cached, {len(missing)} to do"
-        + f", in roughly {estimate}" * bool(missing) + ".",
+        + f", in roughly {estimate}" * bool(missing)
+        + ".",
         flush=True,
     )
     failures = {}
@@ -143,7 +149,10 @@ def _write_report(study: Study, draft: Path, study_file: str, failures: dict[str
         (draft / f"{name}.csv").write_bytes(to_csv(table[COLUMNS] if name == "shares" else table))
     settings = study.settings.model_dump(mode="json")
     report = Report(study, draft, _runs(study))
-    runs = [(r.notebook, {"study": settings, "regime": r.regime or "SISC", "out": str(draft)}) for r in report.runs]
+    runs = [
+        (r.notebook, {"study": settings, "regime": r.regime or "SISC", "out": str(draft)})
+        for r in report.runs
+    ]
     with closing(kernels.execute_all(runs, study.base)) as executed:
         for page in tqdm(report.runs, "notebooks", unit="page"):
             try:
@@ -167,7 +176,9 @@ def _record(study: Study, models: dict[str, Model]) -> dict:
         return Path(value).name if isinstance(value, str) and Path(value).is_absolute() else value
 
     named = [study.settings.codebook, study.settings.sentences and study.settings.sentences.coded]
-    inputs = study.reading.files + [study.base / name for name in named if name and (study.base / name).is_file()]
+    inputs = study.reading.files + [
+        study.base / name for name in named if name and (study.base / name).is_file()
+    ]
     return {
         "settings": local(study.settings.model_dump(mode="json")),
         "versions": cache.versions("framestudy", *jobs.LIBRARIES.split()),

@@ -27,7 +27,11 @@ def marks(predictions: pd.DataFrame) -> pd.DataFrame:
     rows = rows.assign(
         frame=pd.array(frames, dtype=str), weight=np.array([w for s in shares for _, w in s], float)
     )
-    return rows.assign(right=rows.weight * rows.frame.eq(rows.predicted)) if "predicted" in rows else rows
+    return (
+        rows.assign(right=rows.weight * rows.frame.eq(rows.predicted))
+        if "predicted" in rows
+        else rows
+    )
 
 
 def confusion(predictions: pd.DataFrame) -> pd.DataFrame:
@@ -87,9 +91,13 @@ def compare(predictions: pd.DataFrame, reference: str | None = None) -> pd.DataF
             if model != against:
                 gains = (texts.right[model] - texts.right[against]).dropna()
                 tests = _across_folds if part.fold.nunique() > 1 else _on_one_set
-                rows += [(*target, model, against, *t, 1.0) for t in tests(gains, texts.weight[model])]
+                rows += [
+                    (*target, model, against, *t, 1.0) for t in tests(gains, texts.weight[model])
+                ]
     table = pd.DataFrame(rows, columns=[*TARGET, *COMPARISONS.split()])
-    holm = table.groupby([*TARGET, "test"]).p.transform(lambda p: multipletests(p, method="holm")[1])
+    holm = table.groupby([*TARGET, "test"]).p.transform(
+        lambda p: multipletests(p, method="holm")[1]
+    )
     return table.assign(p_adjusted=holm)
 
 

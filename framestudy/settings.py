@@ -25,8 +25,10 @@ def listed(value: Any) -> list:
 Words = Annotated[list[str], BeforeValidator(listed)]
 Column = Annotated[str, BeforeValidator(lambda name: fold(name) if isinstance(name, str) else name)]
 Columns = Annotated[list[Column], BeforeValidator(listed)]
-Regime = Annotated[Literal["SISC", "AISC", "SIAC", "AIAC"], BeforeValidator(lambda r: str(r).upper())]
-Rule = Literal["similarity", "source", "confidence", "never"]
+Regime = Annotated[
+    Literal["SISC", "AISC", "SIAC", "AIAC"], BeforeValidator(lambda r: str(r).upper())
+]
+Rule = Literal["evidence", "source", "confidence", "never"]
 
 
 class Section(BaseModel):
@@ -87,7 +89,7 @@ class Adapt(Section):
 class Sentences(Section):
     model: str = "hybrid"
     coded: str | None = None
-    rule: Rule = "similarity"
+    rule: Rule = "evidence"
     merge: Literal["before", "after"] = "before"
     language: str = "en"
 

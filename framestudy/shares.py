@@ -68,8 +68,16 @@ def _groups(labels: pd.DataFrame, column: str, key: str) -> pd.Series:
 def periods(dates: pd.Series, period: str) -> pd.Series:
     if period not in PERIODS:
         raise InputError(f'"{period}" is not a period. {suggest(period, PERIODS)}')
-    names = parse_dates(dates.rename(lambda row: f"row {row}")).dt.to_period(PERIODS[period]).astype(str)
-    return (names.str[:3] + "0s" if period == "decade" else names).fillna(UNKNOWN).set_axis(dates.index)
+    names = (
+        parse_dates(dates.rename(lambda row: f"row {row}"))
+        .dt.to_period(PERIODS[period])
+        .astype(str)
+    )
+    return (
+        (names.str[:3] + "0s" if period == "decade" else names)
+        .fillna(UNKNOWN)
+        .set_axis(dates.index)
+    )
 
 
 def _cell(rows: pd.DataFrame, frames: list[str], any_sample: bool) -> pd.DataFrame:
@@ -86,7 +94,9 @@ def _cell(rows: pd.DataFrame, frames: list[str], any_sample: bool) -> pd.DataFra
     if wanted > 0:
         return table.assign(note=f"too few coded: code {wanted} more at random")
     if unreached := [name for name in sizes.index if drawn.get(name, 0) < min(2, sizes[name])]:
-        return table.assign(note=f"no random sample of {', '.join(unreached)}: code at least 2 each")
+        return table.assign(
+            note=f"no random sample of {', '.join(unreached)}: code at least 2 each"
+        )
     weights = rows.stratum[coded].map(sizes / drawn).to_numpy() / len(rows)
     share, low, high = _corrected(x, y, coded, weights, pd.factorize(rows.cluster)[0])
     blanks = (rows.sampled & ~coded).sum()
@@ -130,7 +140,9 @@ def _corrected(
 def share_differences(shares: pd.DataFrame) -> pd.DataFrame:
     """Each group's share less each other's in the same period, with Newcombe's 95% interval."""
     rows = []
-    for (period, frame), part in shares[shares.group != ALL].groupby(["period", "frame"], sort=False):
+    for (period, frame), part in shares[shares.group != ALL].groupby(
+        ["period", "frame"], sort=False
+    ):
         for a, b in combinations(part.dropna(subset="share").itertuples(), 2):
             gap = a.share - b.share
             low = gap - np.hypot(a.share - a.low, b.high - b.share)
@@ -143,7 +155,9 @@ def share_differences(shares: pd.DataFrame) -> pd.DataFrame:
 def widths_with_more_coding(shares: pd.DataFrame) -> pd.DataFrame:
     """The projected width of each group's widest interval, if more of its texts were coded."""
     rows = []
-    for group, part in shares[shares.period == ALL].dropna(subset="share").groupby("group", sort=False):
+    for group, part in (
+        shares[shares.period == ALL].dropna(subset="share").groupby("group", sort=False)
+    ):
         widest = part.loc[(part.high - part.low).idxmax()]
         # With every text coded, what is left is the interval of a plain proportion.
         floor = np.ptp(proportion_confint(widest.share * widest.n, widest.n, method="beta"))

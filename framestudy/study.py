@@ -41,7 +41,9 @@ def load_study(study: Any = None) -> "Study":
         except (yaml.YAMLError, ValueError) as error:
             raise InputError(f"{name} is not valid YAML: {error}") from error
         if not isinstance(study, Mapping) or list(study) != ["study"]:
-            raise InputError(f"{name} must have one top-level key, `study:`, with the rest under it.")
+            raise InputError(
+                f"{name} must have one top-level key, `study:`, with the rest under it."
+            )
     return Study(check(Settings, study["study"] if list(study) == ["study"] else study, name), base)
 
 
@@ -110,7 +112,9 @@ class Study:
     def _spelt(self, value: str, column: str, key: str) -> str:
         known = {sameness(name): name for name in self.corpus[column].unique()}
         if sameness(value) not in known:
-            raise InputError(f'`{key}`: no text has the {column} "{value}". {suggest(value, known.values())}')
+            raise InputError(
+                f'`{key}`: no text has the {column} "{value}". {suggest(value, known.values())}'
+            )
         return known[sameness(value)]
 
     @cached_property
@@ -123,7 +127,9 @@ class Study:
                 "Training needs at least two frames: code more texts."
             )
         if self.coded.empty:
-            return [], pd.DataFrame({"regime": REGIMES, "issue": "", "context": "", "reason": "no text is coded"})
+            return [], pd.DataFrame(
+                {"regime": REGIMES, "issue": "", "context": "", "reason": "no text is coded"}
+            )
         issues = issues or list(self.coded.issue.unique())
         return plan_fits(self.coded, self.source, issues, self.settings.folds, self.settings.seed)
 
@@ -143,10 +149,18 @@ class Study:
         runs = (name for name, entry in self.entries.items() if regime.upper() in entry.regimes)
         return [name for name in runs if self.models[name].notebook == notebook]
 
-    def work(self, regime: Any = None, models: Any = None) -> Iterator[tuple[Fit, pd.DataFrame, jobs.Job]]:
+    def work(
+        self, regime: Any = None, models: Any = None
+    ) -> Iterator[tuple[Fit, pd.DataFrame, jobs.Job]]:
         """Each fit that serves these regimes and models, with its test rows and its job."""
         names = list(self.models) if models is None else listed(models)
-        refuse([f'"{n}" is not in this study. {suggest(n, self.models)}' for n in names if n not in self.models])
+        refuse(
+            [
+                f'"{n}" is not in this study. {suggest(n, self.models)}'
+                for n in names
+                if n not in self.models
+            ]
+        )
         for name in names:
             for fit in self.fits:
                 test = fit.test[fit.test.regime.isin(self.entries[name].regimes)]
@@ -154,7 +168,9 @@ class Study:
                     train, texts = self.coded.loc[fit.train], self.coded.text[test.index]
                     yield fit, test, jobs.Job(name, self.models[name], train, texts)
 
-    def _done(self, regime: Any, models: Any) -> Iterator[tuple[Fit, pd.DataFrame, str, jobs.Result]]:
+    def _done(
+        self, regime: Any, models: Any
+    ) -> Iterator[tuple[Fit, pd.DataFrame, str, jobs.Result]]:
         work = list(self.work(regime, models))
         results = jobs.results([job for _, _, job in work], self.settings.cluster)
         for (fit, test, job), result in zip(work, results, strict=True):
@@ -177,7 +193,9 @@ class Study:
     def describe(self, table: str, regime: Any = None, models: Any = None) -> pd.DataFrame:
         """One of the tables that models give about their fits, such as "lexicon" or "loss"."""
         tables = [
-            result.tables[table].assign(model=name, trained_on=fit.trained_on, fold=test.fold.iloc[0])
+            result.tables[table].assign(
+                model=name, trained_on=fit.trained_on, fold=test.fold.iloc[0]
+            )
             for fit, test, name, result in self._done(regime, models)
             if table in result.tables
         ]
@@ -189,5 +207,11 @@ class Study:
 
 def _regimes(regime: Any) -> list[str]:
     names = REGIMES if regime is None else [str(name).upper() for name in listed(regime)]
-    refuse([f'"{name}" is not a regime. {suggest("", REGIMES)}' for name in names if name not in REGIMES])
+    refuse(
+        [
+            f'"{name}" is not a regime. {suggest("", REGIMES)}'
+            for name in names
+            if name not in REGIMES
+        ]
+    )
     return names

@@ -86,7 +86,9 @@ def whole_table(
 def _chunks(name: str, header: list[str], rows: Rows) -> Iterator[pd.DataFrame]:
     header = [column if column.strip() else f"column {i}" for i, column in enumerate(header, 1)]
     folded, width = [fold(column) for column in header], len(header)
-    refuse([f'{name} has two columns named "{c}". Rename one.' for c in folded if folded.count(c) > 1])
+    refuse(
+        [f'{name} has two columns named "{c}". Rename one.' for c in folded if folded.count(c) > 1]
+    )
     chunk: dict[str, list[str]] = {}
     size, faults = 0, []
     for number, row in rows:
@@ -180,7 +182,9 @@ def read_sheets(path: Path) -> dict[str, list[list[str]]]:
                 for name in book.sheet_names
             }
     except CalamineError as error:
-        raise InputError(f"{path.name} is not a whole workbook ({error}). Save it again.") from error
+        raise InputError(
+            f"{path.name} is not a whole workbook ({error}). Save it again."
+        ) from error
     return {name: [[cell(v) for v in row] for row in rows] for name, rows in sheets.items()}
 
 
@@ -197,7 +201,9 @@ def _json_lines(path: Path) -> tuple[list[str], Rows]:
             for number, line in enumerate(file, 1):
                 record = parse_json(line, f"{path.name}, row {number}") if line.strip() else {}
                 if not isinstance(record, dict):
-                    raise InputError(f'{path.name}, row {number}: write {{"text": ...}} on each line.')
+                    raise InputError(
+                        f'{path.name}, row {number}: write {{"text": ...}} on each line.'
+                    )
                 yield number, record
 
     header = list(dict.fromkeys(chain.from_iterable(record for _, record in records())))
@@ -216,8 +222,24 @@ def _parquet(path: Path) -> tuple[list[str], Rows]:
     return header, enumerate(([cell(record[key]) for key in header] for record in records), 1)
 
 
-def to_csv(table: pd.DataFrame, header: bool = True) -> bytes:
-    """CSV that Excel reads as UTF-8. An apostrophe keeps a text from being run as a formula."""
+def with_columns(
+    table: pd.DataFrame, added: pd.DataFrame, reserved: list[str] | None = None
+) -> pd.DataFrame:
+    """A column of the user's that has one of our names is kept, as input_NAME."""
+    ours, renamed = {*added.columns, *(reserved or [])}, {}
+    for column in table.columns:
+        if column.strip().lower() in ours:
+            renamed[column] = f"input_{column}"
+            while renamed[column] in table:
+                renamed[column] = f"input_{renamed[column]}"
+    return pd.concat([table.rename(columns=renamed), added.set_axis(table.index)], axis=1)
+
+
+def to_csv(table: pd.DataFrame, header: bool = True, plain: bool = True) -> bytes:
+    """CSV for a spreadsheet. An apostrophe keeps a text from being run as a formula.
+
+    Excel needs a byte-order mark unless all is ASCII. `plain` says whether lines to follow are.
+    """
 
     def inert(value: Any) -> str:
         text = cell(value)
@@ -226,7 +248,9 @@ def to_csv(table: pd.DataFrame, header: bool = True) -> bytes:
     words: Iterable = table.select_dtypes(exclude=["number", "bool"]).columns
     table = table.assign(**{column: table[column].astype(object).map(inert) for column in words})
     text = table.rename(columns=inert).to_csv(index=False, header=header, lineterminator="\r\n")
-    return text.encode("utf-8-sig" if header and not text.isascii() else "utf-8", "replace")
+    return text.encode(
+        "utf-8-sig" if header and not (plain and text.isascii()) else "utf-8", "replace"
+    )
 
 
 WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}

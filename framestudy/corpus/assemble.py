@@ -162,8 +162,8 @@ class _Reader:
             table = _renamed(table.rename(columns=fold), {**entry.columns, "text": [column]})
             if "id" not in table:
                 rows = pd.factorize(table.text)[0] if "coder" in table else range(len(table))
-                prefix = f"{Path(name).with_suffix('').as_posix()}-" * (self.several or len(sources) > 1)
-                table["id"] = pd.Series([f"{prefix}{row + 1}" for row in rows], table.index, dtype=str)
+                ids = files.row_ids(name, rows, self.several or len(sources) > 1)
+                table["id"] = pd.array(ids, dtype=str)
             tables.append(table)
         refuse(faults)
         table = pd.concat(tables).fillna("")
@@ -183,7 +183,9 @@ class _Reader:
             raise InputError(f'{origin} needs a column "id" or "file". It has: {", ".join(rows)}.')
         names = table.drop_duplicates("file", keep=False) if "file" in table else table[:0]
         known = dict(zip(names.get("file", []), names["id"], strict=True))
-        known |= {name.removeprefix(entry.id_prefix): name for name in texts} | {n: n for n in texts}
+        known |= {name.removeprefix(entry.id_prefix): name for name in texts} | {
+            n: n for n in texts
+        }
         typed = rows.pop(key).str.strip()
         found = typed.map(known)
         lost = {
@@ -214,7 +216,11 @@ class _Reader:
         unnamed = table.filter(regex=r"^column \d+$")
         table = table.drop(columns=[c for c in unnamed if unnamed[c].str.strip().eq("").all()])
         for column, given in {"issue": entry.issue, "context": entry.context}.items():
-            if given and column in table and len(set(map(values.sameness, table[column])) - {""}) > 1:
+            if (
+                given
+                and column in table
+                and len(set(map(values.sameness, table[column])) - {""}) > 1
+            ):
                 raise InputError(
                     f"{name} has several {column}s, which `{column}: {given}` would make one. To "
                     f"pick one, use `keep: {{{column}: {given}}}`; to merge them, use `recode`."

@@ -61,7 +61,9 @@ class Coding:
             if "frame" in self.entry.recode:
                 typed = recode(pd.Series([value]), self.entry.recode["frame"])[0]
             blank = typed.strip() in {"", "NA"} - set(self.codebook.merged)
-            names = [] if blank else [self.codebook.parse(v, self.numbers) for v in typed.split("|")]
+            names = (
+                [] if blank else [self.codebook.parse(v, self.numbers) for v in typed.split("|")]
+            )
             merged = [self.codebook.merged.get(name, name) for name in names]
             self._parsed[value] = settle(merged) if merged else ""
         return self._parsed[value]
@@ -74,15 +76,21 @@ class Coding:
             return
         if frame := self._frame(final):
             if self.finals.setdefault(text, frame) != frame:
-                raise InputError(f'the final frame is "{frame}" here and "{self.finals[text]}" above.')
+                raise InputError(
+                    f'the final frame is "{frame}" here and "{self.finals[text]}" above.'
+                )
         typed = listed or {c if len(columns) > 1 else row.get("coder", ""): row[c] for c in columns}
         for coder, value in typed.items():
             votes = self.votes[text]
-            if not (frame := self._frame(cell(value))) or (repeats and votes.get(coder or origin) == frame):
+            if not (frame := self._frame(cell(value))) or (
+                repeats and votes.get(coder or origin) == frame
+            ):
                 continue
             name = coder or (origin if origin not in votes else f"{origin} ({len(votes) + 1})")
             if votes.setdefault(name, frame) != frame:
-                raise InputError(f'{name} gave this text both "{votes[name]}" and "{frame}". Keep one.')
+                raise InputError(
+                    f'{name} gave this text both "{votes[name]}" and "{frame}". Keep one.'
+                )
 
     def _json(self, value: str | None, kind: type) -> list | dict:
         parsed = parse_json(value, f'"{value[:40]}"') if value and value.strip() else kind()
@@ -92,7 +100,9 @@ class Coding:
 
     def _add_span(self, text: str, span: list | dict) -> None:
         try:
-            start, end, frame = [span[k] for k in ("start", "end", "frame")] if isinstance(span, dict) else span
+            start, end, frame = (
+                [span[k] for k in ("start", "end", "frame")] if isinstance(span, dict) else span
+            )
             start, end = int(start), int(end)
         except (KeyError, TypeError, ValueError):
             raise InputError(f"the span {span} should be [start, end, frame].") from None

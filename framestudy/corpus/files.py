@@ -30,7 +30,9 @@ def _word_document(path: Path) -> Iterator[dict[str, str]]:
 
     try:
         body = docx.Document(str(path)).element.body
-    except Exception as error:  # a damaged zip, a missing part and bad XML each have their own class
+    except (
+        Exception
+    ) as error:  # a damaged zip, a missing part and bad XML each have their own class
         raise InputError(f"{path.name} is not a whole Word document. Save it again.") from error
     # Runs inside tracked insertions and table cells are text too.
     runs = (p.xpath("w:r | w:hyperlink/w:r | w:ins/w:r") for p in body.iter(qn("w:p")))
@@ -97,11 +99,23 @@ def read_chunks(
         for where, words in table.get("text", pd.Series()).items():
             tables.check_length(words, str(where))
         yield table
-    elif isinstance(source, Path) and source.suffix.lower() in {".pdf", ".doc", ".rtf", ".zip", ".gz"}:
+    elif isinstance(source, Path) and source.suffix.lower() in {
+        ".pdf",
+        ".doc",
+        ".rtf",
+        ".zip",
+        ".gz",
+    }:
         known = ", ".join(sorted({*READERS, *tables.SUFFIXES}))
         raise InputError(f"{name}: this kind of file cannot be read. Save it as one of {known}.")
     else:
         yield from tables.read_table(source, {text} if text else TEXT_NAMES, sheet)
+
+
+def row_ids(name: str, rows: Iterable[int], several: bool) -> list[str]:
+    """Ids for a source that has none: from 1, after the file's name where there are several."""
+    prefix = f"{Path(name).with_suffix('').as_posix()}-" if several else ""
+    return [f"{prefix}{row + 1}" for row in rows]
 
 
 def text_column(name: str, columns: Iterable[str], text: str | None = None) -> str:

@@ -50,7 +50,9 @@ def read_hansard(path: Path) -> Iterator[dict[str, str]]:
         talker = "talk.start/talker/"
         member = _words(speech.find(talker + "name.id"))
         party = _words(speech.find(talker + "party")).upper().rstrip(".")
-        spoken = _inline_turns(speech, member) if version == "2.2" else _nested_turns(speech, member)
+        spoken = (
+            _inline_turns(speech, member) if version == "2.2" else _nested_turns(speech, member)
+        )
         paragraphs = (p.replace("(Time expired)", "").strip() for p in spoken)
         yield {
             "id": f"{chamber.lower()}-{date}-{number}",

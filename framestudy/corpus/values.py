@@ -33,7 +33,9 @@ def unify(values: pd.Series) -> pd.Series:
 
 def need_column(table: pd.DataFrame, column: str, key: str) -> pd.Series:
     if column not in table:
-        raise InputError(f'`{key}`: there is no column "{column}". {suggest(column, table.columns)}')
+        raise InputError(
+            f'`{key}`: there is no column "{column}". {suggest(column, table.columns)}'
+        )
     return table[column]
 
 
@@ -103,7 +105,9 @@ def kept(table: pd.DataFrame, keep: Mapping[str, Any], date_format: str | None =
                 dates, period = parse_dates(values, date_format), _period(bound)
                 meets &= dates >= period.start_time if key == "from" else dates <= period.end_time
             else:
-                raise InputError(f'`keep`: "{key}" is not a key. {suggest(key, ["from", "to", "is"])}')
+                raise InputError(
+                    f'`keep`: "{key}" is not a key. {suggest(key, ["from", "to", "is"])}'
+                )
     return meets
 
 

@@ -41,7 +41,9 @@ class Design:
 
     def lottery(self, corpus: pd.DataFrame) -> pd.Series:
         digests = (hashlib.sha256(f"{self.seed}:{name}".encode()).digest() for name in corpus["id"])
-        return pd.Series([int.from_bytes(d[:6]) / 2**48 for d in digests], corpus.index, dtype=float)
+        return pd.Series(
+            [int.from_bytes(d[:6]) / 2**48 for d in digests], corpus.index, dtype=float
+        )
 
     def drawn(self, corpus: pd.DataFrame) -> pd.Series:
         return self.lottery(corpus) <= self.stratum(corpus).map(self.limits).astype(float)
@@ -78,11 +80,16 @@ def write_sample(
         )
     if not 0 < n <= len(population):
         raise InputError(f"--n is {n}. Choose from 1 to {len(population)}, the number of texts.")
-    design, coded = Design(seed, strata or [], {}, {}), pd.DataFrame({"id": [], "frame": []}, dtype=str)
+    design, coded = (
+        Design(seed, strata or [], {}, {}),
+        pd.DataFrame({"id": [], "frame": []}, dtype=str),
+    )
     if earlier:
         coded = whole_table(earlier, {"id"}, "coding")
         if not (found := read_design(earlier)) or (strata and strata != found.strata):
-            raise InputError(f"{earlier.name} was not drawn by `framestudy sample` with these strata.")
+            raise InputError(
+                f"{earlier.name} was not drawn by `framestudy sample` with these strata."
+            )
         design = found
     lottery, stratum = design.lottery(population), design.stratum(population)
     # Strata take turns, so that each gets the same number until it has no text left.
@@ -94,7 +101,9 @@ def write_sample(
     new = population[design.drawn(population) & ~population["id"].isin(coded["id"])]
     new = new.loc[turn[new.index].sort_values().index]
     sheet = pd.DataFrame({"id": new["id"], "frame": "", "text": new.text.str[:CELL]})
-    for part, start in enumerate(range(CELL, int(np.max(new.text.str.len().values, initial=0)), CELL), 2):
+    for part, start in enumerate(
+        range(CELL, int(np.max(new.text.str.len().values, initial=0)), CELL), 2
+    ):
         sheet[f"{MORE_TEXT}{part}"] = new.text.str[start : start + CELL]
     sheet = pd.concat([coded, sheet]).fillna("")
     with replacing(out) as draft:

@@ -120,6 +120,8 @@ class Model(ClassifierMixin, BaseEstimator):
 class NeuralModel(Model):
     """A model with probabilities and embeddings. Subclasses write `_fit` and `read`."""
 
+    sentences_: dict[str, Any]  # where the frames' sentences lie, if `train` has measured it
+
     def read(self, texts: list[str]) -> tuple[np.ndarray, np.ndarray, dict[str, Any]]:
         """Each text's logits, its embedding, and any further facts about it."""
         raise NotImplementedError

@@ -1,6 +1,7 @@
 """The models by name."""
 
 import inspect
+from pathlib import Path
 from typing import Any
 
 from pydantic import create_model
@@ -36,8 +37,10 @@ def make_model(name: str = "hybrid", /, **settings: Any) -> Model:
     family, preset = MODELS[fold(name)]
     parameters = inspect.signature(family).parameters.values()
     fields: dict[str, Any] = {p.name: (p.annotation, p.default) for p in parameters}
-    if settings.get("checkpoint"):
-        settings["checkpoint"] = str(settings["checkpoint"])
+    if checkpoint := str(settings.get("checkpoint") or ""):
+        settings["checkpoint"] = (
+            str(Path(checkpoint).resolve()) if Path(checkpoint).is_dir() else checkpoint
+        )
     checked = check(create_model(name, __base__=Section, **fields), preset | settings, name)
     return family(**dict(checked))
 

@@ -1,0 +1,190 @@
+"""The models on a frozen sentence encoder: `hybrid`, and the untrained `codebook`."""
+
+from dataclasses import replace
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from sklearn.feature_extraction.text import HashingVectorizer
+from sklearn.preprocessing import normalize
+
+from framestudy import encoder
+from framestudy.checkpoints import locate
+from framestudy.duplicates import copy_groups
+from framestudy.errors import InputError
+from framestudy.models import ridge
+from framestudy.models.base import NeuralModel, Tokens
+
+Backend = Literal["auto", "torch"]
+SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+UNTRAINED = (
+    "These labels come from the codebook alone, with no coded text, and are rough: expect half of "
+    "them to be wrong. Code a sample, and train on it, before you rely on them."
+)
+EXAMPLE_WEIGHT = 2.0
+BALANCE = 0.3  # 0 weighs texts equally, and 1 frames
+# A window speaks for its text by how clearly one frame leads, and by how like a frame it sounds.
+BY_LEAD, BY_LIKENESS = 4.0, 12.0
+# Hashing keeps the training texts' words out of a saved model.
+BAGS = HashingVectorizer(ngram_range=(1, 2), alternate_sign=False, norm=None, dtype=np.float32)
+
+
+class Hybrid(NeuralModel):
+    """Start from the codebook's descriptions, and fit what they miss to its examples and the texts."""
+
+    adapts = True
+
+    def __init__(
+        self,
+        codebook: Any = None,
+        checkpoint: str = SMALL_ENCODER,
+        tokens: Tokens = 256,
+        backend: Backend = "auto",
+    ) -> None:
+        self.codebook, self.checkpoint, self.tokens, self.backend = (
+            codebook,
+            checkpoint,
+            tokens,
+            backend,
+        )
+
+    def _encoder(self) -> encoder.Frozen:
+        return encoder.Frozen(locate(self.checkpoint, self.revision_), self.tokens, self.backend)
+
+    def _examples(self) -> pd.DataFrame:
+        book = self.book()
+        rows = [
+            (text, i)
+            for i, frame in enumerate(self.classes_)
+            for row in book.under(frame)
+            for text in row.examples
+        ]
+        return pd.DataFrame(rows, columns=["text", "target"]).astype({"target": int})
+
+    def _fit(self, rows: pd.DataFrame) -> None:
+        self.revision_ = locate(self.checkpoint).revision
+        examples, book = self._examples(), self.book()
+        described = [
+            [f"{row.long_name or row.name}: {row.description}" for row in book.under(frame)]
+            or [str(frame)]
+            for frame in self.classes_
+        ]
+        read = [self._encoder().embed(texts).pooled()[:, 0] for texts in described]
+        # A description counts for more where no examples speak for the frame.
+        self.descriptions_ = normalize([normalize(v).mean(axis=0) for v in read]) * (
+            1 if len(examples) else 2
+        )
+        texts = [*rows.text, *examples.text] or [text for texts in described for text in texts]
+        vectors, counts = self._encoder().embed(texts).pooled(), BAGS.transform(texts)
+        self.prototypes_ = normalize(self.descriptions_)
+        for target, own in examples.groupby("target").indices.items():
+            self.prototypes_[target] = normalize([vectors[len(rows) + own, 0].mean(axis=0)])[0]
+        # Some encoders have constant dimensions.
+        self.centre_, self.scale_ = vectors[:, 1].mean(axis=0), vectors[:, 1].std(axis=0) + 1e-4
+        held_by = np.bincount(counts.indices, minlength=counts.shape[1])
+        self.hashes_ = np.flatnonzero(held_by >= min(2, held_by.max()))
+        self.idf_ = (np.log((1 + len(texts)) / (1 + held_by[self.hashes_])) + 1).astype(np.float32)
+        frames = len(self.classes_)
+        self.dense_ = np.zeros((vectors.shape[2], frames), np.float32)
+        self.sparse_, self.offset_ = (
+            np.zeros((len(self.hashes_), frames), np.float32),
+            np.zeros(frames),
+        )
+        self.sharpness_ = ridge.USUAL_SHARPNESS
+        if len(rows) or len(examples):
+            problem = ridge.Problem(
+                self._dense(vectors),
+                self._sparse(counts),
+                self._prior(vectors),
+                *_roles(rows, examples),
+            )
+            penalty, self.sharpness_ = ridge.tune(problem)
+            self.dense_, self.sparse_, self.offset_ = ridge.solve(problem, penalty)
+            self.tables_["settings"] = {"penalty": [penalty], "sharpness": [self.sharpness_]}
+
+    def _dense(self, vectors: np.ndarray) -> np.ndarray:
+        return normalize((vectors[:, 1] - self.centre_) / self.scale_) * np.float32(0.5**0.5)
+
+    def _sparse(self, counts: Any) -> Any:
+        bags = counts[:, self.hashes_]
+        bags.data = (1 + np.log(bags.data)) * self.idf_[bags.indices]
+        return normalize(bags)
+
+    def _prior(self, vectors: np.ndarray) -> np.ndarray:
+        likeness = normalize(vectors[:, 0]) @ self.descriptions_.T
+        return likeness - likeness.mean(axis=1, keepdims=True)
+
+    def _by_meaning(self, vectors: np.ndarray) -> np.ndarray:
+        # In double precision, so that how rows are batched does not show in the result.
+        vectors = vectors.astype(float)
+        return self._prior(vectors) + self._dense(vectors) @ self.dense_
+
+    def read(self, texts: list[str]) -> tuple[np.ndarray, np.ndarray, dict[str, Any]]:
+        return self._read(texts, self._windows(texts))
+
+    def _windows(self, texts: list[str]) -> encoder.Embedded:
+        """Weighted so that a long text's filler does not drown its frame."""
+        windows = self._encoder().embed(texts)
+        lead = self._by_meaning(windows.vectors).max(axis=1)
+        likeness = (normalize(windows.vectors[:, 0].astype(float)) @ self.prototypes_.T).max(axis=1)
+        return replace(
+            windows, weights=windows.sizes * np.exp(BY_LEAD * lead + BY_LIKENESS * likeness)
+        )
+
+    def _read(
+        self, texts: list[str], windows: encoder.Embedded
+    ) -> tuple[np.ndarray, np.ndarray, dict[str, Any]]:
+        vectors = windows.pooled()
+        scores = (
+            self._by_meaning(vectors)
+            + self._sparse(BAGS.transform(texts)) @ self.sparse_
+            + self.offset_
+        )
+        return self.sharpness_ * scores, vectors[:, 0], {}
+
+    def provenance(self) -> dict[str, Any]:
+        return encoder.Frozen(locate(self.checkpoint), self.tokens, self.backend).provenance()
+
+    def rough_seconds(self, train_words: int, test_words: int, new_words: int) -> float:
+        return (
+            0.8
+            + (train_words + test_words) * 3e-6
+            + new_words * locate(self.checkpoint).seconds_per_token()
+        )
+
+
+def _roles(rows: pd.DataFrame, examples: pd.DataFrame) -> tuple[np.ndarray, ...]:
+    """Target, weight, group, whether coded and whether in focus: for the texts, then the examples."""
+    target = rows.target.to_numpy()
+    focus = rows.focus.to_numpy(bool) & ~rows.focus.all()
+    weight = np.bincount(target)[target] ** -BALANCE
+    weight = np.where(focus, 1, weight / weight.mean()) if len(rows) else weight
+    groups = pd.factorize(rows.group)[0] if "group" in rows else copy_groups(rows.text)
+    more = len(examples)
+    return (
+        np.r_[target, examples.target],
+        np.r_[weight, np.full(more, EXAMPLE_WEIGHT)],
+        np.r_[groups, len(rows) + np.arange(more)],
+        np.arange(len(rows) + more) < len(rows),
+        np.r_[focus, np.zeros(more, bool)],
+    )
+
+
+class CodebookOnly(Hybrid):
+    """The frame whose description and examples lie nearest. Coded texts only set its confidence."""
+
+    needs_training, adapts = False, False
+
+    def _fit(self, rows: pd.DataFrame) -> None:
+        frames = self.book().frames
+        if strange := set(self.classes_) - set(frames):
+            raise InputError(
+                f'"{min(strange)}" is not in the codebook. Name the one that it is in.'
+            )
+        self.classes_ = np.array(sorted(frames), dtype=object)
+        super()._fit(rows[:0])
+        if len(rows):
+            rows = rows.sample(min(len(rows), ridge.MOST_TUNED), random_state=0)
+            scores = self.read(rows.text.tolist())[0] / self.sharpness_
+            self.sharpness_ = ridge.calibrate(scores, np.searchsorted(self.classes_, rows.frame))[0]
+            self.tables_.clear()

@@ -1,0 +1,119 @@
+"""Ridge regression over embeddings and tf-idf together, with its settings chosen in closed form."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import linalg, optimize
+from scipy.sparse.linalg import LinearOperator, cg
+from scipy.special import log_softmax
+
+PENALTIES = [0.4, 1.5, 5.0]
+USUAL_PENALTY, USUAL_SHARPNESS = 1.5, 9.0
+MOST_TUNED = 2500
+# How much of their own the rows in focus may have: weights on every feature, and an offset.
+FOCUS_SLOPE, FOCUS_OFFSET = 0.5, 0.3
+
+
+@dataclass
+class Problem:
+    """Predict `prior` + features @ weights, so that it nears each row's frame."""
+
+    dense: np.ndarray
+    sparse: Any
+    prior: np.ndarray
+    target: np.ndarray
+    weight: np.ndarray
+    group: np.ndarray
+    coded: np.ndarray  # the rest are the codebook's examples
+    focus: np.ndarray
+
+    def take(self, rows: np.ndarray) -> "Problem":
+        return Problem(*(column[rows] for column in vars(self).values()))
+
+    def residual(self) -> np.ndarray:
+        frames = self.prior.shape[1]
+        return np.eye(frames)[self.target] - 1 / frames - self.prior
+
+    def weights(self, duals: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        duals = duals.astype(np.float32)
+        return self.dense.T @ duals, self.sparse.T @ duals, duals.sum(axis=0)
+
+    def times_kernel(self, duals: np.ndarray) -> np.ndarray:
+        dense, sparse, _ = self.weights(duals)
+        return self.dense @ dense + self.sparse @ sparse
+
+
+def solve(problem: Problem, penalty: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Weights on the dense and sparse features, and an offset, for texts like those in focus.
+
+    Conjugate gradients never form the kernel, so time and memory grow with the number of rows.
+    """
+    wanted, own = problem.residual(), problem.take(problem.focus)
+
+    def times_system(flat: np.ndarray) -> np.ndarray:
+        duals = flat.reshape(wanted.shape)
+        product = problem.times_kernel(duals) + duals * (penalty / problem.weight)[:, None]
+        if problem.focus.any():
+            theirs = duals[problem.focus]
+            product[problem.focus] += FOCUS_SLOPE * own.times_kernel(
+                theirs
+            ) + FOCUS_OFFSET * theirs.sum(axis=0)
+        return product.ravel()
+
+    system = LinearOperator((wanted.size,) * 2, times_system, dtype=float)
+    duals = cg(system, wanted.ravel(), rtol=1e-3, maxiter=1000)[0].reshape(wanted.shape)
+    dense, sparse, _ = problem.weights(duals * (1 + FOCUS_SLOPE * problem.focus)[:, None])
+    return dense, sparse, FOCUS_OFFSET * duals[problem.focus].sum(axis=0)
+
+
+def tune(problem: Problem) -> tuple[float, float]:
+    """The penalty and sharpness that best predict each coded group from all the other rows."""
+    if not problem.coded.any():
+        return USUAL_PENALTY, USUAL_SHARPNESS
+    lots = np.random.default_rng(0).random(problem.group.max() + 1)[problem.group]
+    problem = problem.take(
+        np.argsort(lots - (problem.focus | ~problem.coded), kind="stable")[
+            : MOST_TUNED + (~problem.coded).sum()
+        ]
+    )
+    kernel = problem.dense @ problem.dense.T + (problem.sparse @ problem.sparse.T).toarray()
+    if problem.focus.any():
+        kernel[np.ix_(problem.focus, problem.focus)] *= 1 + FOCUS_SLOPE
+        kernel[np.ix_(problem.focus, problem.focus)] += FOCUS_OFFSET
+    judged = problem.focus if problem.focus.any() else problem.coded
+    trials = []
+    for penalty in PENALTIES:
+        sharpness, loss = calibrate(
+            _left_out(problem, kernel, penalty)[judged], problem.target[judged]
+        )
+        # The usual penalty stays unless another is better by more than chance would make it.
+        trials.append((loss - 5 * (penalty == USUAL_PENALTY), penalty, sharpness))
+    return min(trials)[1:]
+
+
+def _left_out(problem: Problem, kernel: np.ndarray, penalty: float) -> np.ndarray:
+    """Each row's scores from a fit without its group. One inverse gives them all."""
+    system = kernel + np.diag(penalty / problem.weight).astype(np.float32)
+    inverse, wanted = linalg.inv(system, assume_a="pos"), problem.residual()
+    duals = inverse @ wanted.astype(np.float32)
+    errors = duals / inverse.diagonal()[:, None]
+    for group in np.flatnonzero(np.bincount(problem.group) > 1):
+        rows = np.flatnonzero(problem.group == group)
+        errors[rows] = np.linalg.solve(inverse[np.ix_(rows, rows)], duals[rows])
+    return problem.prior + wanted - errors
+
+
+def calibrate(
+    scores: np.ndarray, target: np.ndarray, usual: float = USUAL_SHARPNESS
+) -> tuple[float, float]:
+    """The factor that makes softmax(factor * scores) honest, and its loss. Few rows move it little."""
+
+    def loss(log_factor: float) -> float:
+        likelihood = log_softmax(np.exp(log_factor) * scores, axis=1)[
+            np.arange(len(target)), target
+        ]
+        return 2 * (log_factor - np.log(usual)) ** 2 - likelihood.sum()
+
+    best = optimize.minimize_scalar(loss, bounds=(-4, 5), method="bounded")
+    return float(np.exp(best.x)), float(best.fun)

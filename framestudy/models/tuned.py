@@ -1,0 +1,123 @@
+"""`tuned`: `hybrid` on a larger encoder, joined with a small encoder whose top layers are trained."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pydantic import PositiveFloat, PositiveInt
+from sklearn.linear_model import LogisticRegression
+
+from framestudy import encoder
+from framestudy.checkpoints import locate
+from framestudy.hardware import hardware
+from framestudy.models.base import Tokens
+from framestudy.models.hybrid import SMALL_ENCODER, Backend, Hybrid
+
+LARGER_ENCODER = "sentence-transformers/all-mpnet-base-v2"
+TRAINED_SHARE = 0.25
+
+
+class Tuned(Hybrid):
+    """`checkpoint` stays frozen. `trained` is fine-tuned; it is the same where that is named alone."""
+
+    notebook, adapts = "finetune", False
+
+    def __init__(
+        self,
+        codebook: Any = None,
+        checkpoint: str = LARGER_ENCODER,
+        trained: str = "",
+        layers: PositiveInt = 3,
+        tokens: Tokens = 256,
+        epochs: PositiveInt = 1,
+        rate: PositiveFloat = 1e-4,
+        batch: PositiveInt = 16,
+        seed: int = 0,
+        backend: Backend = "auto",
+    ) -> None:
+        super().__init__(codebook, checkpoint, tokens, backend)
+        self.trained, self.layers, self.epochs = trained, layers, epochs
+        self.rate, self.batch, self.seed = rate, batch, seed
+
+    def _trained(self, revision: str | None = None) -> Any:
+        default = SMALL_ENCODER if self.checkpoint == LARGER_ENCODER else self.checkpoint
+        return locate(self.trained or default, revision)
+
+    def _fit(self, rows: pd.DataFrame) -> None:
+        super()._fit(rows)
+        self._fine_tune(pd.concat([rows, self._examples()]))
+
+    def _fine_tune(self, rows: pd.DataFrame) -> None:
+        from framestudy.models.training import seeded, train
+        from framestudy.networks import TopLayers, load_body
+
+        checkpoint, texts, target = (
+            self._trained(),
+            rows.text.tolist(),
+            rows.target.to_numpy(int, copy=True),
+        )
+        self.trained_revision_ = checkpoint.revision
+        # Training starts from the best straight line through the untrained encoder's vectors.
+        vectors = encoder.Frozen(checkpoint, self.tokens, self.backend).embed(texts).pooled()[:, 0]
+        centre, size = vectors.mean(axis=0), float(np.linalg.norm(vectors.std(axis=0))) + 1e-6
+        start = LogisticRegression(C=1).fit((vectors - centre) / size, target)
+        line = np.c_[start.coef_ / size, start.intercept_ - start.coef_ @ centre / size]
+        if len(self.classes_) == 2:
+            line = np.r_[-line, line] / 2
+        openings = [
+            text[0]
+            for text in encoder.windows(encoder.tokenizer_of(checkpoint, self.tokens), texts)
+        ]
+        with seeded(self.seed):
+            network = TopLayers(load_body(checkpoint.folder), self.layers, line)
+            recipe = {"epochs": self.epochs, "rate": self.rate, "batch": self.batch}
+            self.tables_["loss"] = train(network, openings, target, by_length=True, **recipe)
+        changed = (item for item in network.named_parameters() if item[1].requires_grad)
+        self.weights_ = {name: weight.detach().cpu().numpy() for name, weight in changed}
+
+    @cached_property
+    def _fitted_network(self) -> Any:
+        import torch
+
+        from framestudy.networks import TopLayers, load_body
+
+        line = np.c_[self.weights_["output.weight"], self.weights_["output.bias"]]
+        network = TopLayers(
+            load_body(self._trained(self.trained_revision_).folder), self.layers, line
+        )
+        network.load_state_dict(
+            {name: torch.tensor(w) for name, w in self.weights_.items()}, strict=False
+        )
+        return network
+
+    def read(self, texts: list[str]) -> tuple[np.ndarray, np.ndarray, dict[str, Any]]:
+        windows = self._windows(texts)
+        logits, vectors, notes = self._read(texts, windows)
+        # The trained encoder rereads the part of each text that mattered most to the frozen one.
+        tokenizer = encoder.tokenizer_of(self._trained(self.trained_revision_), self.tokens)
+        chosen = [
+            text[int(place * sum(map(len, text)) / len(text[0]))]
+            for text, place in zip(
+                encoder.windows(tokenizer, texts), windows.heaviest(), strict=True
+            )
+        ]
+        second = np.stack(encoder.run(self._fitted_network, chosen, hardware()))
+        return (1 - TRAINED_SHARE) * logits + TRAINED_SHARE * second, vectors, notes
+
+    def provenance(self) -> dict[str, Any]:
+        return super().provenance() | {
+            "trained": self._trained().revision,
+            "training": hardware().precision,
+        }
+
+    def rough_seconds(self, train_words: int, test_words: int, new_words: int) -> float:
+        words = (
+            2 * self.epochs * (train_words + 25 * sum(len(r.examples) for r in self.book().rows))
+            + test_words
+        )
+        speed = 1 if hardware().device == "cpu" else 50
+        return (
+            super().rough_seconds(train_words, test_words, new_words)
+            + words * self._trained().seconds_per_token() / speed
+        )

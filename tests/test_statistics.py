@@ -1,0 +1,160 @@
+"""Scores, tests and shares, against other libraries and against simulations with a known truth."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+from sklearn.metrics import f1_score
+from statsmodels.stats.contingency_tables import mcnemar
+
+from framestudy import compare, findings, frame_shares, score, share_differences
+
+
+def predictions(frame, fold=0, **models):
+    base = {"regime": "SISC", "issue": "i", "context": "c", "fold": fold, "frame": frame}
+    base["id"] = range(len(frame))
+    return pd.concat(pd.DataFrame(base | {"model": m, "predicted": p}) for m, p in models.items())
+
+
+def guesses(rng, frame, accuracy):
+    return np.where(rng.random(len(frame)) < accuracy, frame, "z")
+
+
+def test_scores_match_scikit_learn_over_the_targets_frames():
+    rng = np.random.default_rng(0)
+    frame = rng.choice(list("abc"), 100, p=[0.6, 0.3, 0.1])
+    predicted = guesses(rng, frame, 0.6)
+    [row] = score(predictions(frame, m=predicted)).itertuples()
+    assert row.macro_f1 == pytest.approx(
+        f1_score(frame, predicted, labels=list("abc"), average="macro")
+    )
+    wilson = stats.binomtest(int((frame == predicted).sum()), 100).proportion_ci(method="wilson")
+    assert (row.accuracy_low, row.accuracy_high) == pytest.approx(tuple(wilson))
+    assert row.commonest == (frame == "a").mean() and row.n == 100
+    assert row.macro_f1_low < row.macro_f1 < row.macro_f1_high
+
+
+def test_a_disputed_text_counts_for_each_coder_in_equal_part():
+    assert score(predictions(["a", "a | b"], m=["a", "a"])).accuracy[0] == 0.75
+
+
+def test_tests_across_folds():
+    rng = np.random.default_rng(1)
+    frame, fold = np.full(500, "a"), np.arange(500) % 10 + 1
+    a, b = guesses(rng, frame, 0.6), guesses(rng, frame, 0.7)
+    table = compare(predictions(frame, fold, a=a, b=b), "a").set_index("test")
+    plain = stats.ttest_rel(*(pd.Series(m == frame).groupby(fold).mean() for m in (b, a)))
+    assert table.p["paired t"] == pytest.approx(plain.pvalue)
+    shrunk = plain.statistic * np.sqrt(0.1 / (0.1 + 1 / 9))
+    assert table.p["corrected t"] == pytest.approx(2 * stats.t.sf(abs(shrunk), 9))
+    assert (
+        table.low["corrected t"]
+        < table.low["paired t"]
+        == pytest.approx(plain.confidence_interval().low)
+    )
+
+
+def test_mcnemar_with_holm_and_no_claim_of_equality():
+    rng = np.random.default_rng(2)
+    frame = np.full(200, "a")
+    a, b = guesses(rng, frame, 0.5), guesses(rng, frame, 0.8)
+    table = compare(predictions(frame, a=a, b=b, same=a), "a").set_index("model", drop=False)
+    assert table.p["b"] == pytest.approx(mcnemar(pd.crosstab(a == frame, b == frame)).pvalue)
+    assert table.p_adjusted["b"] == pytest.approx(2 * table.p["b"])
+    assert table.low["same"] < 0 < table.high["same"]
+    assert findings.verdicts(table).verdict.tolist() == ["better", "cannot tell"]
+
+
+FRAMES = list("abcdef")
+TRUTH = {"x": [0.40, 0.30, 0.15, 0.09, 0.05, 0.01], "y": [0.15, 0.40, 0.30, 0.01, 0.09, 0.05]}
+
+
+def simulate(rng, coded, n=1500):
+    """An 85% accurate classifier, whose mistakes go to another frame in each group."""
+    groups = []
+    for (group, shares), lean in zip(TRUTH.items(), ("ffbc", "aade"), strict=True):
+        frame = rng.choice(FRAMES, n, p=shares)
+        predicted = np.where(rng.random(n) < 0.85, frame, rng.choice(list(lean), n))
+        groups.append(pd.DataFrame({"party": group, "frame": frame, "predicted": predicted}))
+    labels = pd.concat(groups, ignore_index=True)
+    labels["sampled"] = rng.permutation(len(labels)) < coded
+    return labels.assign(frame=labels.frame.where(labels.sampled))
+
+
+@pytest.mark.parametrize("coded", [100, 300])
+def test_share_intervals_cover_and_are_narrower_than_the_samples(coded):
+    rng, runs = np.random.default_rng(coded), []
+    for _ in range(400):
+        labels = simulate(rng, coded)
+        shares = frame_shares(labels, by="party", frames=FRAMES)
+        sample = labels[labels.sampled & labels.party.eq("x")].frame
+        alone = stats.binomtest(int(sample.eq("a").sum()), len(sample)).proportion_ci()
+        runs.append(
+            shares.assign(truth=np.ravel(list(TRUTH.values())), alone=alone.high - alone.low)
+        )
+    runs = pd.concat(runs)
+    covered = runs.truth.between(runs.low, runs.high).groupby([runs.group, runs.frame]).mean()
+    common = runs[runs.group.eq("x") & runs.frame.eq("a")]
+    width = (common.high - common.low).mean() / common.alone.mean()
+    print(f"coverage {covered.min():.3f} to {covered.max():.3f}; relative width {width:.2f}")
+    assert covered.min() >= 0.93 and width <= 0.85
+    assert runs.low.min() >= 0 and runs.high.max() <= 1
+    assert (runs.share - runs.truth).groupby([runs.group, runs.frame]).mean().abs().max() < 0.015
+
+
+def test_a_wrong_sign_in_the_raw_counts_is_corrected():
+    rng = np.random.default_rng(0)
+    party = np.repeat(["x", "y"], 2000)
+    frame = np.where(rng.random(4000) < np.where(party == "x", 0.5, 0.3), "a", "b")
+    predicted = np.where((party == "y") & (rng.random(4000) < 0.5), "a", frame)
+    labels = pd.DataFrame({"party": party, "frame": frame, "predicted": predicted})
+    labels["sampled"] = rng.random(4000) < 0.15
+    gap = share_differences(frame_shares(labels, by="party")).iloc[0]
+    assert gap.raw < 0 < gap.low < 0.2 < gap.high
+
+
+def test_only_a_random_sample_corrects_and_small_cells_ask_for_more():
+    labels = simulate(np.random.default_rng(0), 300)
+    raw = frame_shares(labels.assign(sampled="False"))
+    assert raw[["share", "low", "high"]].isna().all().all() and raw.raw.sum() == pytest.approx(1)
+    assert raw.note[0].startswith("raw counts")
+    labels.loc[labels.index[labels.sampled & labels.party.eq("x")][5:], "sampled"] = False
+    labels.loc[labels.index[labels.sampled & labels.party.eq("y")][:3], "frame"] = None
+    notes = frame_shares(labels, by="Party").groupby("group").first()
+    assert pd.isna(notes.share["x"]) and "code 15 more" in notes.note["x"]
+    assert notes.note["y"] == "3 sampled texts were left blank"
+
+
+def test_irrelevant_disputed_and_strata():
+    frame = ["a"] * 20 + ["a | b"] * 20 + ["irrelevant"] * 60
+    labels = pd.DataFrame({"frame": frame, "predicted": "b", "sampled": True})
+    shares = frame_shares(labels)
+    assert shares.share.tolist() == pytest.approx([0.75, 0.25]) and shares.n[0] == 40
+    labels = pd.DataFrame({"stratum": ["big"] * 900 + ["small"] * 100, "predicted": "a"})
+    labels["sampled"] = (labels.index < 30) | (labels.index >= 970)
+    labels["frame"] = labels.stratum.map({"big": "a", "small": "b"}).where(labels.sampled)
+    assert frame_shares(labels).share.tolist() == pytest.approx([0.9, 0.1])
+
+
+def test_clustering_by_speaker_restores_coverage():
+    rng, covered = np.random.default_rng(0), []
+    for _ in range(150):
+        speaker = rng.integers(25, size=1000)
+        frame = np.where(rng.random(1000) < rng.beta(1, 1, 25)[speaker], "a", "b")
+        labels = pd.DataFrame(
+            {"speaker": speaker, "frame": frame, "sampled": np.arange(1000) < 300}
+        )
+        labels["predicted"] = guesses(rng, frame, 0.85)
+        rows = [frame_shares(labels, cluster=cluster).iloc[0] for cluster in (None, "speaker")]
+        covered.append([row.low <= 0.5 <= row.high for row in rows])
+    plain, clustered = np.mean(covered, axis=0)
+    assert plain < 0.8 and clustered >= 0.92
+
+
+def test_shares_by_period():
+    labels = pd.DataFrame({"predicted": list("aab"), "date": ["1999-05-01", "2001-01-02", ""]})
+    assert set(frame_shares(labels, time="date", period="decade").period) == {
+        "1990s",
+        "2000s",
+        "(blank)",
+    }

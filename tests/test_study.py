@@ -1,0 +1,163 @@
+"""Regimes, copies, settings and the cache."""
+
+import numpy as np
+import pandas as pd
+import planted
+import pytest
+
+from framestudy import InputError, analysis, findings, jobs, load_study, score
+from framestudy import study as study_module
+from framestudy.duplicates import copy_groups
+from framestudy.models.baselines import SVM
+
+
+def study_of(table, **more):
+    return load_study(planted.settings(table, **more))
+
+
+def test_copies_and_near_copies_are_found():
+    rng = np.random.default_rng(0)
+    story, other = (planted.text(rng, "Crime", 200) for _ in range(2))
+    tweet = "We must fix our roads before winter comes again"
+    texts = [story, f"(AP) {story[:600]}", other, tweet, f"RT @a: {tweet.upper()} https://t.co/x"]
+    texts += [f"{tweet} {other[::-1]}", "😀", "😢", "Yes", "yes!"]
+    assert copy_groups(texts).tolist() == [0, 0, 1, 2, 2, 3, 4, 5, 6, 6]
+
+
+def test_a_much_copied_text_is_one_group():
+    texts = [f"one two three four five six seven eight nine ten user{i}" for i in range(2000)]
+    assert set(copy_groups(texts)) == {0}
+
+
+def test_copies_with_random_frames_score_at_chance_unless_grouping_is_off(monkeypatch):
+    rng, rows = np.random.default_rng(0), []
+    for _ in range(90):
+        words, frame = list(rng.choice(planted.FILLER, 30)), rng.choice(list(planted.CUES))
+        rows += [(" ".join([*words, f"note{i}"]), frame, "news") for i in range(4)]
+    table = pd.DataFrame(rows, columns=["text", "frame", "context"])
+    assert score(study_of(table, folds=5).predict("SISC")).accuracy[0] < 0.48
+    monkeypatch.setattr(study_module, "copy_groups", lambda texts: np.arange(len(texts)))
+    assert score(study_of(table, folds=5).predict("SISC")).accuracy[0] > 0.9
+
+
+def test_no_test_text_reaches_a_fit_in_any_regime(monkeypatch, empty_cache):
+    table = planted.corpus(12, ["farms", "roads", "ports"])
+    for i, row in enumerate(table.index[::12][1:]):  # one story turns up everywhere
+        table.loc[row, "text"] = f"{table.text[0]} extra{i}"
+    fitted, judged = [], []
+    fit, judge = SVM._fit, SVM.judge
+    monkeypatch.setattr(SVM, "_fit", lambda m, rows: (fitted.append(set(rows.text)), fit(m, rows)))
+    monkeypatch.setattr(
+        SVM, "judge", lambda m, texts: (judged.append(set(texts)), judge(m, texts))[1]
+    )
+    study = study_of(table)
+    predictions = study.predict()
+    assert len(fitted) == len(judged) == 3 * 3 + 3 + 3  # one fit serves AISC and AIAC
+    for train, test in zip(fitted, judged, strict=True):
+        assert not {t.split(" extra")[0] for t in train} & {t.split(" extra")[0] for t in test}
+    assert predictions.groupby("regime").size().tolist() == [36] * 4
+    for fit in study.fits:
+        train = study.coded.loc[fit.train]
+        assert set(train.context) == {"news"}
+        for row in fit.test.itertuples():
+            same = row.regime.startswith("SI")
+            assert set(train.issue) == ({row.issue} if same else set(table.issue) - {row.issue})
+    assert analysis.fits(study).query("regime != 'SISC'").copies_left_out.min() >= 1
+
+
+def test_folds_are_stratified():
+    predictions = study_of(planted.corpus(30), folds=5).predict("SISC")
+    assert set(predictions.groupby(["issue", "fold", "frame"]).size()) == {2}
+
+
+def test_awkward_data_runs_and_the_report_says_how():
+    table = planted.corpus(6, ["farms"])
+    table.loc[0, "frame"], table.loc[7, "frame"] = "Culture", "Morality"
+    study = study_of(table, folds=10, models=["svm", "lexicon", "majority"])
+    assert set(study.predict().regime) == {"SISC", "SIAC"}
+    told = " ".join(findings.on_plan(analysis.fits(study), study.skipped, 10))
+    assert (
+        "6 folds, not 10" in told and "lacks Culture" in told and "lacks Morality" in told
+    )
+    assert "AISC was not run on farms (news): news has no coded text on another issue" in told
+
+
+def test_one_frame_is_a_clear_error():
+    with pytest.raises(InputError, match='one frame "Crime"'):
+        study_of(planted.corpus(6).assign(frame="Crime")).predict()
+
+
+def test_disputed_texts_are_scored_but_not_trained_on():
+    table = planted.corpus(12, ["farms"], ["news"])
+    table["ben"] = table.frame
+    table.loc[0, "ben"], table.loc[1, ["frame", "ben"]] = "Policy", "irrelevant"
+    study = study_of({"path": table, "columns": {"frame": ["frame", "ben"]}})
+    assert all(0 not in fit.train and 1 not in fit.train for fit in study.fits)
+    predictions = study.predict()
+    assert len(predictions) == 11 and "Economic | Policy" in set(predictions.frame)
+
+
+def test_any_change_misses_the_cache(tiny, tmp_path):
+    table = planted.corpus(6, ["farms"], ["news"]).assign(spans='[[0, 5, "Crime"]]')
+
+    def keys(table=table, models=("lexicon",), **more):
+        return {job.key for _, _, job in study_of(table, models=list(models), **more).work()}
+
+    def edited(column, value):
+        return table.assign(**{column: [value, *table[column][1:]]})
+
+    assert keys() == keys()
+    book = tmp_path / "book.csv"
+    book.write_text("name,description\nEconomic,a\nCrime,b\nHealth,c\n")
+    neural = {"model": "bert", "checkpoint": planted.tiny_checkpoint("bert", tmp_path / "c")}
+    variants = [
+        keys(),
+        keys(edited("frame", "Policy")),
+        keys(edited("text", "other words")),
+        keys(edited("spans", '[[0, 6, "Crime"]]')),
+        keys(models=[{"model": "lexicon", "words": 9}]),
+        keys(codebook=str(book)),
+        keys(models=[neural]),
+        keys(models=[neural | {"seed": 1}]),
+    ]
+    planted.tiny_checkpoint("roberta", tmp_path / "c")
+    variants.append(keys(models=[neural]))
+    assert len(set(map(frozenset, variants))) == len(variants)
+
+
+def test_a_result_is_computed_once_and_again_if_damaged(empty_cache, monkeypatch):
+    ran, run = [], jobs.Job.run
+    monkeypatch.setattr(jobs.Job, "run", lambda job: (ran.append(job), run(job))[1])
+    table = planted.corpus(9, ["farms"], ["news"])
+    first = study_of(table).predict()
+    assert study_of(table).predict().equals(first) and len(ran) == 3
+    cut, flipped, _ = sorted(empty_cache.glob("*/*"))
+    cut.write_bytes(cut.read_bytes()[:40])
+    flipped.write_bytes(flipped.read_bytes().replace(b"Crime", b"Crimf"))
+    assert study_of(table).predict().equals(first) and len(ran) == 5
+
+
+@pytest.mark.parametrize(
+    ("more", "message"),
+    [
+        ({"fold": 3}, '"fold" is not a key. Did you mean "folds"'),
+        ({"apply": {"bye": "x"}}, 'apply: "bye" is not a key. Did you mean "by"'),
+        ({"models": ["smv"]}, 'Did you mean "svm"'),
+        ({"models": [{"model": "bert", "epoch": 2}]}, 'Did you mean "epochs"'),
+        ({"models": [{"model": "bert", "epochs": 0}]}, "epochs: .*greater than 0"),
+        ({"models": ["svm", "svm"]}, "same name"),
+        ({"reference": "svn"}, 'Did you mean "svm"'),
+        ({"folds": 1}, "folds"),
+        ({"source": "new"}, 'Did you mean "news"'),
+        ({"source": None}, "Add `source:`"),
+        ({"issues": ["farm"]}, 'Did you mean "farms"'),
+    ],
+)
+def test_faults_in_settings(more, message):
+    with pytest.raises(InputError, match=message):
+        study_of(planted.corpus(6), **more).predict()
+
+
+def test_a_rate_that_yaml_reads_as_a_string():
+    study = study_of(planted.corpus(3), models=[{"model": "bert", "rate": "2e-5"}], seed=4)
+    assert (study.models["bert"].rate, study.models["bert"].seed) == (2e-5, 4)
