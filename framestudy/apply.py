@@ -124,7 +124,8 @@ class Application:
             self.study.reading.design.entry[self.texts.index].unique() - 1
         ]
         found = [
-            f"The {len(self.texts):,} texts of {', '.join(entries)} were labelled by {self.model}."
+            f"Shares cover the {len(self.texts):,} texts of {', '.join(entries)} (issues: "
+            f"{', '.join(self.texts.issue.unique())}), as labelled by {self.model}."
         ]
         return found + [UNTRAINED] * (not self.work[0].model.needs_training)
 

@@ -15,7 +15,7 @@ def percent(value: float, low: float, high: float) -> str:
 
 
 def texts(n: int) -> str:
-    return f"{n:,} text{'s' * (n != 1)}"
+    return "1 text" if n == 1 else f"{n:,} texts"
 
 
 def on_accounts(accounts: pd.DataFrame) -> list[str]:
@@ -32,7 +32,7 @@ def on_copies(coded: pd.DataFrame, fits: pd.DataFrame) -> list[str]:
     return [
         f"{texts(groups.copies.sum())} are copies or near-copies, in {len(groups)} groups; coders "
         f"gave different frames within {(groups.frames > 1).sum()} of them. Each group stays in one "
-        f"fold, and up to {texts(most)} left a training set for being copies of its test texts."
+        f"fold. Copies of its test texts left out of a training set: at most {most:,}."
     ]
 
 
@@ -82,7 +82,7 @@ def on_spans(spans: pd.DataFrame) -> list[str]:
         if share
         else "The data has no spans."
     )
-    return [lead + " A text without spans counts as one span of its frame." * (share < 1)]
+    return [lead + " A text without spans counts as one span of its frame." * bool(share < 1)]
 
 
 def on_scores(scores: pd.DataFrame) -> list[str]:

@@ -1,6 +1,7 @@
 """Executing notebooks with papermill, in kernels of this very Python."""
 
 import contextlib
+import logging
 import os
 import sys
 import time
@@ -60,9 +61,11 @@ def execute_all(runs: list[tuple[Path, dict]], folder: Path) -> Generator[Any, N
                 yield future.result()
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
+            logging.disable(logging.ERROR)  # kernels that we stop are no news
             while not all(future.done() for future in futures):
                 for kernel in OwnKernel.started:
                     if process := getattr(kernel.provisioner, "process", None):
                         process.kill()
                 time.sleep(0.1)
             OwnKernel.started.clear()
+            logging.disable(logging.NOTSET)

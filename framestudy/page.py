@@ -19,6 +19,7 @@ FRACTIONS = re.compile(
     r"accuracy.*|commonest|share|raw|low|high|difference|relative|unanimous|width|confidence|.*right"
 )
 MOST_ROWS, MOST_CHARACTERS = 200, 400
+LONG = ' class="long"'
 WITHHELD = "The texts are left out of this report."
 LATEX = {c: rf"\{c}" for c in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
@@ -57,9 +58,7 @@ def as_html(table: pd.DataFrame) -> str:
     shown = readable(table.head(MOST_ROWS))
     head = "".join(f"<th>{escape(column)}</th>" for column in shown)
     body = "".join(
-        "<tr>"
-        + "".join(f'<td class="{"long" if len(v) > 40 else "short"}">{escape(v)}</td>' for v in row)
-        + "</tr>"
+        "<tr>" + "".join(f"<td{LONG * (len(v) > 40)}>{escape(v)}</td>" for v in row) + "</tr>"
         for row in shown.itertuples(index=False)
     )
     more = f"<p>The first {MOST_ROWS} of {len(table):,} rows.</p>" * (len(table) > MOST_ROWS)

@@ -284,7 +284,9 @@ def plot_shares(shares: pd.DataFrame, frames: list[str], width: float = COLUMN) 
 
 @plot
 def plot_trends(shares: pd.DataFrame, frames: list[str], width: float = PAGE) -> Figure | None:
-    shares = shares[shares.period.str[0].str.isdigit() & shares.frame.isin(frames)]
+    shares = shares[
+        shares.period.str[0].str.isdigit() & shares.frame.isin(frames) & (shares.n >= 5)
+    ]
     if shares.empty:
         return None
     groups, periods = _largest_groups(shares), sorted(shares.period.unique())

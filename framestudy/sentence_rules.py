@@ -114,6 +114,9 @@ class Trial:
         ]
         return grid, np.stack([self._counts(*tag(self.measures, limits)) for limits in grid])
 
+    def scores(self, limits: Thresholds, among: np.ndarray) -> pd.Series:
+        return self._scores(self._counts(*tag(self.measures, limits))[None], among).iloc[0]
+
     def development(self, split: int) -> np.ndarray:
         """Half of the texts, each with all of its sentences."""
         texts = pd.factorize(self.coded["id"])[0]

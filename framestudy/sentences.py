@@ -27,10 +27,11 @@ class Thresholds(NamedTuple):
     pool: float = 0  # neighbours nearer than this pool their frames
 
 
+# Measured on the demo's sentences.
 DEFAULTS = {
     "evidence": Thresholds(evidence=-1.0, gap=0.3),
-    "source": Thresholds(sigma=1.0, gap=0.3, pool=0.3),
-    "confidence": Thresholds(confidence=0.2, gap=0.3),
+    "source": Thresholds(sigma=1.0, gap=0.15, pool=0.3),
+    "confidence": Thresholds(confidence=0.4, gap=0.5),
     "never": Thresholds(gap=0.3),
 }
 
@@ -150,9 +151,6 @@ def measure(model: NeuralModel, sentences: pd.Series) -> pd.DataFrame:
     return table.assign(
         sigma=np.take_along_axis(deviations, top, axis=1).min(axis=1),
         evidence=cues.mean(axis=1),
-        c0=cues[:, 0],
-        c1=cues[:, 1],
-        c2=cues[:, 2],
         step=np.where(
             follows, 1 - (embeddings * np.roll(embeddings, 1, axis=0)).sum(axis=1), np.inf
         ),

@@ -2,7 +2,7 @@ study:
   title: Framing in the State of the Union, 1913 to 1981
   note: >-
     This demo shows the method and is not a research result. Its frames are model-labelled:
-    a language model read each sampled paragraph against the codebook.
+    a language model read each sampled paragraph against the codebook, and read 100 of them again, blind.
   codebook: mfc
   corpora:
     - path: demo:paragraphs

@@ -6,6 +6,7 @@ are model-labelled, and are shipped as offsets, labels and checksums.
 """
 
 import hashlib
+import json
 import re
 from pathlib import Path
 
@@ -74,8 +75,12 @@ def read_demo(name: str) -> pd.DataFrame:
     """`demo:paragraphs` or `demo:sentences`, as a table of strings."""
     paragraphs = pool()
     if name == "demo:paragraphs":
-        coded = labels("paragraphs", paragraphs)[["id", "frame"]]
-        return paragraphs.merge(coded, on="id", how="left").fillna("")
+        coded = labels("paragraphs", paragraphs)
+        coded["coders"] = [
+            json.dumps({"first reading": first, "second reading": second}) if second else ""
+            for first, second in zip(coded.frame, coded.second_reading, strict=True)
+        ]
+        return paragraphs.merge(coded[["id", "frame", "coders"]], on="id", how="left").fillna("")
     if name == "demo:sentences":
         table = labels("sentences", paragraphs)
         cut = [r.text[int(r.start) : int(r.end)] for r in table.itertuples()]

@@ -1,0 +1,53 @@
+"""Frames by sentence, and the source's own task: python benchmarks/sentences.py DATA"""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import record
+
+import framestudy
+from framestudy.sentence_rules import Trial, summarise
+from framestudy.sentence_study import SentenceStudy
+from framestudy.sentences import DEFAULTS
+
+
+def frames(folder):
+    files = [str(folder / "news.csv"), str(folder / "tweets.csv")]
+    coded = {"coded": str(folder / "sentences.csv")}
+    return SentenceStudy(
+        framestudy.load_study({"codebook": "mfc", "corpora": files, "sentences": coded})
+    ).trial
+
+
+def emotions(folder):
+    train, dev = (pd.read_csv(folder / f"emotions/{name}.csv") for name in ("train", "dev"))
+    train = train[train.emotion != "neutral"].rename(columns={"emotion": "frame"})
+    dev = dev.assign(id=dev.dialogue, frames=dev.emotion.replace("neutral", "none"))
+    record.WORK.mkdir(exist_ok=True)
+    pd.DataFrame({"name": train.frame.unique()}).to_csv(record.WORK / "emotions.csv", index=False)
+    dev.to_csv(record.WORK / "dialogues.csv", index=False)
+    settings = {
+        "codebook": str(record.WORK / "emotions.csv"),
+        "corpora": [train],
+        "sentences": {"coded": str(record.WORK / "dialogues.csv")},
+    }
+    trial = SentenceStudy(framestudy.load_study(settings)).trial
+    return Trial(trial.measures, trial.coded, "macro_f1")
+
+
+def report(name, trial, columns):
+    splits = trial.compare("evidence")
+    untuned = trial.scores(DEFAULTS["evidence"], np.ones(len(trial.coded), bool))
+    table = summarise(splits)
+    table.loc[len(table)] = untuned.map("{:.2f}".format).to_dict() | {
+        "rule": "evidence, untuned, on all"
+    }
+    record.write(name, table[["rule", *columns]])
+
+
+if __name__ == "__main__":
+    folder = Path(sys.argv[1]).resolve()
+    report("sentences", frames(folder), ["none_f1", "framed_right"])
+    report("emotions", emotions(folder), ["macro_f1", "none_f1"])
