@@ -41,7 +41,7 @@ def rare_frames(counts: pd.DataFrame) -> pd.DataFrame:
 
 
 def lengths(study: Study) -> tuple[pd.DataFrame, str, int]:
-    """Each text's length, the unit, and the limit: tokens if a model has a tokenizer, else words."""
+    """Lengths, their unit and the limit: in tokens if a model has a tokenizer, else in words."""
     texts = study.corpus.sample(min(len(study.corpus), 5000), random_state=0)
     readers = [model for model in study.models.values() if "tokens" in model.get_params()]
     if not readers:
@@ -159,7 +159,8 @@ def lexicon_overlap(lexicons: pd.DataFrame, frames: list[str]) -> pd.DataFrame:
         return lexicons
     rows = one_each(lexicons[lexicons.model == lexicons.model.iloc[0]])
     rows = rows.assign(issue=rows.trained_on.str.removeprefix("the other folds of "))
-    # An issue's whole lexicon comes before that of its folds; several issues together overlap by design.
+    # An issue's whole lexicon comes before that of its folds; several issues together overlap by
+    # design.
     rows = rows[rows.fold == rows.groupby("issue").fold.transform("min")]
     words = rows.groupby(["issue", "frame"]).word.agg(set)
     apart = [
@@ -240,7 +241,7 @@ def typical_texts(labels: pd.DataFrame, frames: list[str]) -> pd.DataFrame:
 
 
 def paper_table(scores: pd.DataFrame, regimes: list[str]) -> pd.DataFrame:
-    """Accuracy in percent with its interval: a row for each target and regime, a column for each model."""
+    """Accuracy in percent with its interval, by target and regime (rows) and model (columns)."""
     rows = scores[scores.regime.isin(regimes)]
     if rows.empty:
         return rows
@@ -260,8 +261,11 @@ def drops(scores: pd.DataFrame) -> pd.DataFrame:
     """The change in accuracy from each issue's easiest regime to each harder one."""
     rows = []
     for (issue, model), part in in_regime_order(scores).groupby(["issue", "model"], sort=False):
-        first, *later = part.itertuples()
-        for row in later:
+        for row in part.itertuples():
+            # One other context is no baseline for another.
+            first = next(
+                r for r in part.itertuples() if r.regime.endswith("SC") or r.context == row.context
+            )
             change = row.accuracy - first.accuracy
             relative = change / first.accuracy if first.accuracy else np.nan
             if row.regime != first.regime:

@@ -10,7 +10,7 @@ import pandas as pd
 from framestudy import jobs
 from framestudy.codebook import trainable
 from framestudy.corpus.assemble import Reading
-from framestudy.corpus.values import kept, need_column
+from framestudy.corpus.values import kept, need_column, sameness
 from framestudy.corpus.workbook import write_sample
 from framestudy.duplicates import copy_groups
 from framestudy.errors import InputError, fold
@@ -23,7 +23,7 @@ from framestudy.tables import cell, with_columns
 MOST_FOLDS = 5
 
 
-def population(reading: Reading, settings: Apply) -> pd.DataFrame:
+def population(reading: Reading, settings: Apply, source: str | None) -> pd.DataFrame:
     """The texts that shares are about. Entries that are only training data are no part of them."""
     corpus, entry = reading.corpus, reading.design.entry
     inside = pd.Series(True, corpus.index)
@@ -34,8 +34,14 @@ def population(reading: Reading, settings: Apply) -> pd.DataFrame:
     if settings.keep:
         inside &= kept(corpus, settings.keep)
     else:
-        open_rows = (reading.design.sampled | corpus.frame.isna()).groupby(entry).transform("any")
-        inside &= open_rows if (inside & open_rows).any() else True
+        sampled = reading.design.sampled.groupby(entry).transform("any")
+        unfinished = inside & (sampled | corpus.frame.isna().groupby(entry).transform("any"))
+        elsewhere = unfinished & corpus.context.map(sameness).ne(sameness(source or ""))
+        unfinished = elsewhere if elsewhere.any() else unfinished
+        kind = corpus.issue + "\n" + corpus.context
+        # A fully coded file belongs with uncoded ones of its kind, unless those have a sample.
+        alike = kind.isin(kind[unfinished]) & (not sampled[unfinished].any())
+        inside &= (unfinished | alike) if unfinished.any() else True
     if not inside.any():
         raise InputError("`apply` covers no text. Check its `by`, `time`, `cluster` and `keep`.")
     return corpus[inside]
@@ -50,11 +56,10 @@ def draw_sample(
         entry.join = [
             j for j in entry.join if out.exists() or (study.base / j).resolve() != out.resolve()
         ]
-    texts = population(
-        Study(settings, study.base).read(whole_samples=False), settings.apply or Apply()
-    )
+    how = settings.apply or Apply()
+    texts = population(Study(settings, study.base).read(whole_samples=False), how, settings.source)
     strata = [fold(column) for column in strata or []]
-    return write_sample(texts, study.codebook, n, out, settings.seed, strata, earlier)
+    return write_sample(texts, study.codebook, n, out, settings.seed, strata, earlier, how.keep)
 
 
 @dataclass
@@ -63,7 +68,7 @@ class Application:
 
     def __post_init__(self) -> None:
         self.settings = self.study.settings.apply or Apply()
-        self.texts = population(self.study.reading, self.settings)
+        self.texts = population(self.study.reading, self.settings, self.study.settings.source)
         codebook = self.study.codebook
         self.frames = [codebook.merged.get(codebook.parse(f), f) for f in self.settings.frames]
         if self.settings.time:
@@ -91,7 +96,8 @@ class Application:
         ]
         name, model = self.settings.model, self.study.model(self.settings.model)
         if model.needs_training and any(seen.frame.nunique() < 2 for seen, _ in splits):
-            # Too little is coded to train on. The stand-in keeps the model's encoder, if it has one.
+            # Too little is coded to train on. The stand-in keeps the model's encoder, if it has
+            # one.
             name, model = "codebook", self.study.stand_in(model)
         return [jobs.Job(name, model, seen, texts) for seen, texts in splits]
 
@@ -117,7 +123,9 @@ class Application:
             return labels
         how = self.settings
         safe = {"id", "issue", "context", "frame", how.by, how.time, how.cluster} - {"text"}
-        return labels[[c for c in labels if c in safe or c not in self.texts]]
+        return labels[
+            [c for c in labels if c in {*safe, "stratum", "sampled", "predicted", "confidence"}]
+        ]
 
     def about(self) -> list[str]:
         entries = self.study.reading.accounts.entry[
@@ -127,13 +135,17 @@ class Application:
             f"Shares cover the {len(self.texts):,} texts of {', '.join(entries)} (issues: "
             f"{', '.join(self.texts.issue.unique())}), as labelled by {self.model}."
         ]
+        if others := len(self.study.corpus) - len(self.texts):
+            found.append(
+                f"The other {others:,} texts are no part of them; `apply: keep` changes that."
+            )
         return found + [UNTRAINED] * (not self.work[0].model.needs_training)
 
     def shares(self, labels: pd.DataFrame) -> pd.DataFrame:
         """Overall, by group, by period, and by both."""
-        how, frames = self.settings, self.study.codebook.frames
+        how, codebook = self.settings, self.study.codebook
         cuts = dict.fromkeys((by, time) for time in (None, how.time) for by in (None, how.by))
-        tables = [frame_shares(labels, *cut, how.period, how.cluster, frames) for cut in cuts]
+        tables = [frame_shares(labels, *cut, how.period, how.cluster, codebook) for cut in cuts]
         return pd.concat(tables, ignore_index=True)
 
     def chosen(self, shares: pd.DataFrame, most: int) -> list[str]:

@@ -79,7 +79,8 @@ def init(given: argparse.Namespace) -> None:
 
     study = write_starter(given.folder)
     print(
-        f'Name your texts in {study}, then: framestudy run "{study}" --out "{given.folder / "report"}"'
+        f'Name your texts in {study}, then: framestudy run "{study}" --out '
+        f'"{given.folder / "report"}"'
     )
 
 
@@ -89,7 +90,8 @@ def sample(given: argparse.Namespace) -> None:
 
     n = draw_sample(load_study(given.study), given.n, given.out, given.strata, given.top_up)
     print(
-        f"{given.out} holds {n} texts. Fill in `frame`, then name the file under `join` in the study."
+        f"{given.out} holds {n} texts. Fill in `frame`, then name the file under `join` "
+        "in the study."
     )
 
 

@@ -61,7 +61,7 @@ def run(network: Any, inputs: Sequence[Any], on: Hardware) -> list[np.ndarray]:
     # A CPU gains little from batches, and without them no text's result depends on another's.
     size = 1 if on.device == "cpu" else GPU_BATCH
     order = sorted(range(len(inputs)), key=lambda i: len(inputs[i]))
-    outputs = {}
+    outputs: dict[int, np.ndarray] = {}
     network.to(on.device).eval()
     with torch.no_grad(), mixed_precision(on):
         for start in range(0, len(order), size):

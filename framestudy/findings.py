@@ -31,7 +31,8 @@ def on_copies(coded: pd.DataFrame, fits: pd.DataFrame) -> list[str]:
     most = fits.copies_left_out.max() if len(fits) else 0
     return [
         f"{texts(groups.copies.sum())} are copies or near-copies, in {len(groups)} groups; coders "
-        f"gave different frames within {(groups.frames > 1).sum()} of them. Each group stays in one "
+        f"gave different frames within {(groups.frames > 1).sum()} of them. Each group "
+        "stays in one "
         f"fold. Copies of its test texts left out of a training set: at most {most:,}."
     ]
 
@@ -91,7 +92,8 @@ def on_scores(scores: pd.DataFrame) -> list[str]:
         best = part.loc[part.accuracy.idxmax()]
         verdict = "above" if best.accuracy_low > best.commonest else "not clearly above"
         found.append(
-            f"{regime} ({MEANINGS[regime]}), {issue} in {context}: {best.model} scores highest, with "
+            f"{regime} ({MEANINGS[regime]}), {issue} in {context}: {best.model} scores "
+            "highest, with "
             f"{percent(best.accuracy, best.accuracy_low, best.accuracy_high)} of {texts(best.n)} "
             f"right. That is {verdict} the commonest frame's {best.commonest:.0%}."
         )
@@ -120,7 +122,8 @@ def on_differences(comparisons: pd.DataFrame) -> list[str]:
 def on_drops(drops: pd.DataFrame, model: str | None) -> list[str]:
     steps = drops[drops.model == model].groupby(["from", "to"], sort=False)
     return [
-        f"From {start} to {end}, the accuracy of {model} changes by {part.points.mean():+.1f} points"
+        f"From {start} to {end}, the accuracy of {model} changes by "
+        f"{part.points.mean():+.1f} points"
         + (f" ({part.relative.mean():+.0%} relative)" if part.relative.notna().any() else "")
         + (f", on average over {len(part)} targets." if len(part) > 1 else ".")
         for (start, end), part in steps
@@ -171,7 +174,8 @@ def on_rules(splits: pd.DataFrame, rule: str) -> list[str]:
     mean = splits.groupby("rule").mean()
     return [
         f"{rule} finds sentences without a frame with an F1 of {mean.none_f1[rule]:.2f}, against "
-        f"{mean.none_f1['random']:.2f} at random. It gets {mean.framed_right[rule]:.0%} of the framed "
+        f"{mean.none_f1['random']:.2f} at random. It gets {mean.framed_right[rule]:.0%} "
+        "of the framed "
         f"ones right, against {mean.framed_right['never']:.0%} if it never abstained."
     ]
 
@@ -182,11 +186,13 @@ def on_shares(shares: pd.DataFrame) -> list[str]:
         who, corrected = "Overall" if group == ALL else f"For {group}", part.share.notna().any()
         top = part.loc[(part.share if corrected else part.raw).idxmax()]
         if corrected:
-            figure = f"{percent(top.share, top.low, top.high)} of {texts(top.n)}, corrected with {top.n_coded} coded"
+            figure = f"{percent(top.share, top.low, top.high)} of {texts(top.n)}"
+            figure += f", corrected with {top.n_coded} coded"
         else:
             figure = f"{top.raw:.0%} of {texts(top.n)}. This is a raw count, not fit to publish"
         found.append(
-            f"{who}, the commonest frame is {top.frame}: {figure}{f' ({top.note})' * bool(top.note)}."
+            f"{who}, the commonest frame is {top.frame}: "
+            f"{figure}{f' ({top.note})' * bool(top.note)}."
         )
     gaps = share_differences(whole)
     clear = gaps[(gaps.low > 0) | (gaps.high < 0)].sort_values(
@@ -194,7 +200,8 @@ def on_shares(shares: pd.DataFrame) -> list[str]:
     )
     found += [
         f"{row.frame}: {row.group} less {row.other} is {100 * row.difference:+.0f} points (95% "
-        f"interval {100 * row.low:+.0f} to {100 * row.high:+.0f}; one of {len(gaps)} comparisons, not adjusted)."
+        f"interval {100 * row.low:+.0f} to {100 * row.high:+.0f}; one of {len(gaps)} "
+        "comparisons, not adjusted)."
         for row in clear.head(3).itertuples()
     ]
     return found + ["We cannot tell the groups apart on any frame."] * (

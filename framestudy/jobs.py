@@ -12,8 +12,20 @@ from framestudy import cache
 from framestudy.cluster import spread
 from framestudy.models.base import Model
 
-LIBRARIES = "numpy scipy pandas scikit-learn gensim torch transformers tokenizers onnxruntime"
-CODE = "models/*.py", "encoder.py", "networks.py", "quantised.py", "jobs.py", "sentences.py"
+LIBRARIES = (
+    "numpy scipy pandas scikit-learn gensim torch transformers tokenizers onnxruntime sentencex"
+)
+CODE = (
+    "models/*.py",
+    "encoder.py",
+    "networks.py",
+    "quantised.py",
+    "jobs.py",
+    "codebook.py",
+    "regimes.py",
+    "sentences.py",
+    "sentence_study.py",
+)
 
 
 @dataclass

@@ -16,7 +16,7 @@ from jupyter_client.kernelspec import KernelSpec
 
 
 class OwnKernel(AsyncKernelManager):
-    """papermill would start whichever python3 kernel is registered, perhaps another environment's."""
+    """papermill's own choice, the registered python3 kernel, may be another environment's."""
 
     started: ClassVar[list["OwnKernel"]] = []
 
@@ -26,7 +26,7 @@ class OwnKernel(AsyncKernelManager):
         quiet = ["--HistoryManager.enabled=False", "--log-level=ERROR"]
         return KernelSpec(argv=launch + quiet, language="python")
 
-    async def start_kernel(self, **options: Any) -> None:
+    async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
         self.started.append(self)
         # Notebooks run side by side, one on each core.
         one_thread = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")

@@ -81,7 +81,8 @@ def train(
         [found] = score(tested).itertuples()
         card.append(
             f"A second fit, with {found.n:,} of these texts held out, got "
-            f"{percent(found.accuracy, found.accuracy_low, found.accuracy_high)} of them right, with a "
+            f"{percent(found.accuracy, found.accuracy_low, found.accuracy_high)} of them "
+            "right, with a "
             f"macro-F1 of {found.macro_f1:.2f}. Their commonest frame has {found.commonest:.0%}."
         )
         if isinstance(fitted, NeuralModel):
@@ -155,7 +156,7 @@ def label(
     out.parent.mkdir(parents=True, exist_ok=True)
     body, progress = (out.with_name(f".{out.name}.{part}") for part in ("partial", "progress"))
     with cache.lock(out):
-        state = {"task": task, "batches": 0, "rows": 0, "bytes": 0}
+        state: dict[str, Any] = {"task": task, "batches": 0, "rows": 0, "bytes": 0}
         if progress.exists() and body.exists():
             earlier = json.loads(progress.read_bytes())
             if earlier["task"] == task and earlier["bytes"] <= body.stat().st_size:

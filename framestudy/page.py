@@ -63,7 +63,8 @@ def as_html(table: pd.DataFrame) -> str:
     )
     more = f"<p>The first {MOST_ROWS} of {len(table):,} rows.</p>" * (len(table) > MOST_ROWS)
     # The class keeps JupyterLab from reading what stands between two dollar signs as mathematics.
-    return f'<div class="table mathjax_ignore"><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>{more}'
+    markup = f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
+    return f'<div class="table mathjax_ignore">{markup}</div>{more}'
 
 
 def as_list(sentences: list[str]) -> str:
@@ -122,8 +123,10 @@ class Page:
             return self.say([WITHHELD])
         for name, text in sentences.groupby("id", sort=False):
             marked = [
-                f'<span style="background: {colours.get(row.predicted, "#ffffff")}44">{escape(row.text)} '
-                f"<small><b>[{escape(', '.join(filter(None, [row.predicted, row.second])))}]</b></small></span>"
+                '<span style="background: '
+                f'{colours.get(row.predicted, "#ffffff")}44">{escape(row.text)} '
+                f"<small><b>[{escape(f'{row.predicted}, {row.second}'.removesuffix(', '))}]"
+                "</b></small></span>"
                 for row in text.itertuples()
             ]
             self.html(

@@ -1,4 +1,4 @@
-"""Figures. Each is a function of a table, has its alt text as its label, and is None without data."""
+"""Figures. Each is made from a table, has its alt text as its label, and is None without data."""
 
 import functools
 import math

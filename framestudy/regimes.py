@@ -60,7 +60,8 @@ def plan_fits(
 ) -> tuple[list[Fit], pd.DataFrame]:
     """The fits for texts that have a frame and a `group`, and why any regime cannot be run."""
     pool = coded[coded.context.eq(source) & trainable(coded.frame)]
-    fits, skipped = [], []
+    fits: list[Fit] = []
+    skipped: list[tuple] = []
     transfers: dict[tuple[str, ...], list[pd.DataFrame]] = {}
     for (issue, context), target in coded[coded.issue.isin(issues)].groupby(["issue", "context"]):
         tests = target[["issue", "context"]].assign(fold=0)

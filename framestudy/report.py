@@ -181,7 +181,8 @@ def methods(study: Study, tables: dict[str, pd.DataFrame]) -> str:
     """A paragraph on what was run, for a paper's methods section."""
     scores, settings = tables["scores"], study.settings
     told = [
-        f"The corpus has {findings.texts(len(study.corpus))}, of which {len(study.coded):,} are coded "
+        f"The corpus has {findings.texts(len(study.corpus))}, of which "
+        f"{len(study.coded):,} are coded "
         f"with a codebook of {len(study.codebook.frames)} frames."
     ]
     if len(scores):
@@ -196,13 +197,16 @@ def methods(study: Study, tables: dict[str, pd.DataFrame]) -> str:
         ]
         told.append(
             f"Following Khanehzar, Turpin and Mikolajczak (2019), we trained {', '.join(names)} on "
-            f"{study.source} and tested in the regimes {', '.join(scores.regime.unique())}, with seed "
+            f"{study.source} and tested in the regimes "
+            f"{', '.join(scores.regime.unique())}, with seed "
             f"{settings.seed}. Copies and near-copies of a test text were kept out of training. "
-            "Accuracy has a Wilson interval, and macro-F1, over the target's frames, a bootstrap one."
+            "Accuracy has a Wilson interval, and macro-F1, over the target's frames, a "
+            "bootstrap one."
         )
     if "SISC" in set(scores.regime):
         told.append(
-            f"SISC used up to {settings.folds} stratified folds; its intervals pool them and are approximate."
+            f"SISC used up to {settings.folds} stratified folds; its intervals pool them "
+            "and are approximate."
         )
     if len(tables["comparisons"]):
         told.append(
@@ -215,6 +219,7 @@ def methods(study: Study, tables: dict[str, pd.DataFrame]) -> str:
         told.append(
             "Frame shares are prediction-powered estimates, corrected within each group and period "
             "with a random coded sample whose predictions came from fits that had not seen it. "
-            f"Their intervals are Clopper–Pearson on the effective sample size{f', clustered by {cluster}' if cluster else ''}."
+            "Their intervals are Clopper–Pearson on the effective sample "
+            f"size{f', clustered by {cluster}' if cluster else ''}."
         )
     return " ".join(told)

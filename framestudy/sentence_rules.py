@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ from framestudy.corpus import files
 from framestudy.errors import InputError, fold, refuse
 from framestudy.sentences import NONE, Thresholds, tag
 
-VALUES = {
+VALUES: dict[str, Any] = {
     "evidence": [-np.inf, *np.arange(-2, 0.6, 0.2).round(1)],
     "confidence": np.arange(0, 0.7, 0.05).round(2),
     "sigma": [*np.arange(-1.5, 2.6, 0.5), np.inf],
@@ -68,7 +69,7 @@ def read_coded(path: object, base: Path, codebook: Codebook, numbers: bool) -> p
 
 @dataclass
 class Trial:
-    """`coded` has each measured sentence's `id` and set of `frames`. `goal` is the score to raise."""
+    """`coded` has each measured sentence's `id` and set of `frames`. `goal` names a score."""
 
     measures: pd.DataFrame
     coded: pd.DataFrame
@@ -132,7 +133,7 @@ class Trial:
         return self.search(rule, among).drop(columns="score").iloc[0].to_dict()
 
     def compare(self, rule: str) -> pd.DataFrame:
-        """Every rule's test scores in each split, and those of abstaining blindly as often as `rule`."""
+        """Each rule's test scores by split, and those of abstaining blindly as often as `rule`."""
         rows = []
         for name in RULES:
             grid, counts = self._grid(name)

@@ -100,7 +100,8 @@ class SentenceStudy:
             else "the defaults"
         )
         return [
-            f"{self.work[0].name} with the rule {self.settings.rule}: {chosen or 'no step is on'} ({how})."
+            f"{self.work[0].name} with the rule {self.settings.rule}: "
+            f"{chosen or 'no step is on'} ({how})."
         ]
 
     def search(self) -> pd.DataFrame:

@@ -73,7 +73,7 @@ def _units(rows: pd.DataFrame) -> tuple[list[str], np.ndarray]:
 def _read(
     model: Any, texts: list[str], merged: Mapping[str, str]
 ) -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:
-    """Probabilities summed under each parent, unit embeddings, and two cues that a frame is there."""
+    """Probabilities summed under each parent, unit embeddings, and cues: lead and length."""
     logits, embeddings, _ = model.read(texts)
     parents = [merged.get(frame, frame) for frame in model.classes_]
     chances = (
@@ -127,7 +127,7 @@ def profile(
 
 
 def _profile_of(model: NeuralModel) -> dict[str, Any]:
-    """A model that was not profiled on coded text is profiled on its own verdicts on our examples."""
+    """Without a profile from coded text, a model gets one from its verdicts on our examples."""
     if not hasattr(model, "sentences_"):
         texts = [text for row in load_codebook("mfc").rows for text in row.examples[:40]]
         rows = pd.DataFrame({"text": texts, "frame": model.predict(texts), "spans": None})

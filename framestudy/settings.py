@@ -1,7 +1,7 @@
 """The keys of a study file, checked."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar, get_args
 
 from pydantic import (
     BaseModel,
@@ -15,7 +15,8 @@ from pydantic import (
 
 from framestudy.errors import InputError, fold, suggest
 
-REGIMES = ["SISC", "AISC", "SIAC", "AIAC"]
+RegimeName = Literal["SISC", "AISC", "SIAC", "AIAC"]
+REGIMES: list[Any] = list(get_args(RegimeName))
 
 
 def listed(value: Any) -> list:
@@ -24,10 +25,8 @@ def listed(value: Any) -> list:
 
 Words = Annotated[list[str], BeforeValidator(listed)]
 Column = Annotated[str, BeforeValidator(lambda name: fold(name) if isinstance(name, str) else name)]
-Columns = Annotated[list[Column], BeforeValidator(listed)]
-Regime = Annotated[
-    Literal["SISC", "AISC", "SIAC", "AIAC"], BeforeValidator(lambda r: str(r).upper())
-]
+Columns = Annotated[list[Column], BeforeValidator(listed), Field(min_length=1)]
+Regime = Annotated[RegimeName, BeforeValidator(lambda r: str(r).upper())]
 Rule = Literal["evidence", "source", "confidence", "never"]
 
 
@@ -68,7 +67,7 @@ class ModelEntry(Section):
     model_config = ConfigDict(extra="allow")
     model: str
     name: str = ""
-    regimes: Annotated[list[Regime], BeforeValidator(listed)] = Field(REGIMES)  # type: ignore[arg-type]
+    regimes: Annotated[list[Regime], BeforeValidator(listed)] = REGIMES
 
 
 class Apply(Section):

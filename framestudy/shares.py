@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import stats
 from statsmodels.stats.proportion import proportion_confint
 
-from framestudy.codebook import IRRELEVANT, parts
+from framestudy.codebook import DISPUTE, IRRELEVANT, NUMBER, Codebook, load_codebook, parts
 from framestudy.corpus.values import need_column, parse_dates, sameness, unify
 from framestudy.errors import InputError, fold, suggest
 from framestudy.tables import cell
@@ -27,12 +27,13 @@ def frame_shares(
     time: str | None = None,
     period: str = "year",
     cluster: str | None = None,
-    frames: list[str] | None = None,
+    codebook: Any = None,
 ) -> pd.DataFrame:
     """Each frame's share with a 95% interval, for each group of `by` and each period of `time`.
 
     `labels` has `predicted`, and for a correction `frame`, `sampled` and perhaps `stratum`.
-    `raw` counts the labels. Where there is no corrected `share`, `note` says why.
+    `raw` counts the labels. Where there is no corrected `share`, `note` says why. With a
+    `codebook`, `frame` may hold its codes, and every frame gets a row.
     """
     labels = labels.rename(columns=lambda column: fold(column)).reset_index(drop=True)
     blank = pd.Series("", labels.index)
@@ -50,8 +51,11 @@ def frame_shares(
     if rows.sampled.isna().any():
         raise InputError('The column "sampled" may hold only true and false.')
     rows = rows[rows.predicted != ""].astype({"sampled": bool})
+    book = None if codebook is None else load_codebook(codebook)
+    rows["frame"] = rows.frame.map(_spellings(rows.frame, set(rows.predicted), book))
+    frames = book.frames if book else []
     found = {*rows.predicted, *(frame for value in set(rows.frame) for frame in parts(value))}
-    frames = [*(frames or []), *sorted(found - {IRRELEVANT, *(frames or [])})]
+    frames = [*frames, *sorted(found - {IRRELEVANT, *frames})]
     cells = [
         _cell(part, frames, rows.sampled.any()).assign(group=group, period=when)
         for (group, when), part in rows.groupby(["group", "period"])
@@ -61,8 +65,29 @@ def frame_shares(
     return table.reindex(columns=[*COLUMNS, "note"])
 
 
+def _spellings(typed: pd.Series, predicted: set[str], book: Codebook | None) -> dict[str, str]:
+    """Each coded value in the spelling that the predictions use."""
+    names = {sameness(name): name for name in [IRRELEVANT, *predicted]}
+
+    def spelt(value: str) -> str:
+        if sameness(value) not in names:
+            try:
+                known = book or load_codebook()
+                name = known.parse(value, numbers=book is not None)
+                names[sameness(value)] = known.merged.get(name, name)
+            except InputError:
+                if book or (NUMBER.fullmatch(value) and not any(map(NUMBER.fullmatch, predicted))):
+                    raise
+        return names.setdefault(sameness(value), value)
+
+    return {
+        value: value and DISPUTE.join(spelt(v.strip()) for v in value.split("|"))
+        for value in typed.unique()
+    }
+
+
 def _groups(labels: pd.DataFrame, column: str, key: str) -> pd.Series:
-    return unify(need_column(labels, fold(column), key)).replace("", UNKNOWN)
+    return unify(need_column(labels, fold(column), key)).replace({"": UNKNOWN, ALL: f'"{ALL}"'})
 
 
 def periods(dates: pd.Series, period: str) -> pd.Series:
@@ -107,7 +132,7 @@ def _cell(rows: pd.DataFrame, frames: list[str], any_sample: bool) -> pd.DataFra
 def _corrected(
     x: np.ndarray, y: np.ndarray, coded: np.ndarray, weights: np.ndarray, clusters: np.ndarray
 ) -> tuple[Any, Any, Any]:
-    """Prediction-powered shares. x has every text's predicted frame, y the coded texts' true one."""
+    """Prediction-powered shares, from all texts' predictions x and the coded texts' frames y."""
     w, relevance = weights[:, None], y.sum(axis=1, keepdims=True)
     relevant = (w * relevance).sum()
     alone = (w * y).sum(axis=0) / relevant
@@ -132,6 +157,9 @@ def _corrected(
         # Korn and Graubard: few clusters leave the variance itself unsure.
         unsure = (stats.t.ppf(0.975, max(count - 1, 1)) / stats.norm.ppf(0.975)) ** 2
         n = n / (np.maximum(effect * count / max(count - 1, 1), 1) * unsure)
+        # Of a frame seen in few clusters we cannot tell how it bunches, so each counts as one text.
+        seen = pd.DataFrame(y > 0).groupby(clusters[coded]).any()
+        n = np.where(seen.sum() < FEWEST_SEEN, np.minimum(n, len(seen)), n)
     n = np.where(spread > 0, n, np.minimum(np.where(n > 0, n, kish), kish))
     low, high = proportion_confint(share * n, n, method="beta")
     return share, np.nan_to_num(low, nan=0), np.nan_to_num(high, nan=1)

@@ -65,8 +65,9 @@ class Study:
 
     def _make(self, entry: ModelEntry) -> Model:
         own = dict(entry.model_extra or {})
-        if (self.base / str(own.get("checkpoint"))).is_dir():
-            own["checkpoint"] = self.base / own["checkpoint"]
+        for key in ("checkpoint", "trained"):
+            if own.get(key) and (folder := self.base / str(own[key])).is_dir():
+                own[key] = str(folder)
         model = make_model(entry.model, **own | {"codebook": self.codebook})
         if "seed" in model.get_params() and "seed" not in own:
             model.set_params(seed=self.settings.seed)
@@ -84,7 +85,8 @@ class Study:
 
     def read(self, whole_samples: bool = True) -> Reading:
         named = self.codebook if self.settings.codebook else None
-        return read_entries(self.settings.corpora, named, self.base, whole_samples)
+        time = self.settings.apply.time if self.settings.apply else None
+        return read_entries(self.settings.corpora, named, self.base, whole_samples, time)
 
     @cached_property
     def reading(self) -> Reading:

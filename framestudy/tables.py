@@ -32,7 +32,12 @@ def open_text(path: Path) -> IO[str]:
         # Plain ASCII says nothing about an encoding, and may go on for gigabytes.
         opening = file.read(4096) + file.readline()
         sample = opening + b"".join(islice((line for line in file if not line.isascii()), 1000))
-    found = chardet.detect(sample, max_bytes=len(sample) + 1, prefer_superset=True)
+    found = chardet.detect(
+        sample,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        max_bytes=len(sample) + 1,
+        prefer_superset=True,
+    )
     return path.open(encoding=found["encoding"] or "utf-8")
 
 
@@ -92,7 +97,7 @@ def _chunks(name: str, header: list[str], rows: Rows) -> Iterator[pd.DataFrame]:
     chunk: dict[str, list[str]] = {}
     size, faults = 0, []
     for number, row in rows:
-        if not "".join(row).strip():
+        if not "".join(row).strip() and not len(row) == width == 1:
             continue
         if len(chunk) >= CHUNK_ROWS or size >= CHUNK_CHARACTERS:
             yield pd.DataFrame(list(chunk.values()), list(chunk), header, dtype=str)
@@ -120,8 +125,10 @@ def _header(top: Sequence[list[str]], wanted: Collection[str]) -> tuple[bool, in
     widths = [sum(bool(value.strip()) for value in row) for row in top] or [0]
     for above, row in enumerate(top):
         # What stands above a header is a title: narrower than it, or a label with its value.
-        titles = all(width < max(widths[above], 3) for width in widths[:above])
-        if titles and any(fold(value[:200]) in wanted for value in row):
+        # Names such as "speech" are also values, so with them only a narrower row is a title.
+        names = {fold(value[:200]) for value in row} & set(wanted)
+        sure = len(wanted) == 1 or names & {"text", "id"}
+        if names and all(width < max(widths[above], 3 if sure else 0) for width in widths[:above]):
             return True, widths[above], above
     return False, max(widths), widths.index(max(widths))
 
@@ -248,7 +255,9 @@ def to_csv(table: pd.DataFrame, header: bool = True, plain: bool = True) -> byte
         return "'" + text if FORMULA.match(text) and not NUMBER.fullmatch(text) else text
 
     words: Iterable = table.select_dtypes(exclude=["number", "bool"]).columns
-    table = table.assign(**{column: table[column].astype(object).map(inert) for column in words})
+    table = table.copy()
+    for column in words:
+        table[column] = table[column].astype(object).map(inert)
     text = table.rename(columns=inert).to_csv(index=False, header=header, lineterminator="\r\n")
     return text.encode(
         "utf-8-sig" if header and not (plain and text.isascii()) else "utf-8", "replace"

@@ -106,7 +106,8 @@ INLINE = f"""<debate><debateinfo><title>BILLS</title></debateinfo><subdebate.1>
 def test_hansard_holds_only_the_speakers_words(version, debate, tmp_path):
     header = "<session.header><date>2010-02-03</date><chamber>REPS</chamber></session.header>"
     other = debate.replace("MARRIAGE", "ROADS")
-    xml = f'<hansard version="{version}">{header}<chamber.xscript>{other}{debate}</chamber.xscript></hansard>'
+    day = f"<chamber.xscript>{other}{debate}</chamber.xscript>"
+    xml = f'<hansard version="{version}">{header}{day}</hansard>'
     (tmp_path / "day.xml").write_text(xml, encoding="utf-8")
     keep = {"bill": "marriage", "stage": "second reading", "chamber": "House"}
     [speech] = read_corpus(tmp_path / "*.xml", keep=keep).itertuples()

@@ -244,3 +244,55 @@ def test_a_cluster_gives_the_same_results_when_a_worker_is_killed(tmp_path, monk
         label(NEW, tmp_path / "there.csv", MODEL, cluster=address)
     assert (tmp_path / "there.csv").read_bytes() == (tmp_path / "here.csv").read_bytes()
     assert np.array_equal(study.predict().predicted, load_study(settings).predict().predicted)
+
+
+def coded_sheet(settings, n, path, truth):
+    draw_sample(load_study(settings), n, path)
+    fill(path, truth)
+    return path
+
+
+def overall_shares(settings):
+    application = Application(load_study(settings))
+    return application.shares(application.labels()).query("group == 'all'").set_index("frame")
+
+
+def test_two_sheets_drawn_at_different_rates_are_weighted(tmp_path):
+    entries = []
+    for frame, n in {"Crime": 450, "Health": 50}.items():
+        table = planted.corpus(n, [frame], ["news"], n).drop(columns="frame")
+        truth = dict.fromkeys(table["id"], frame)
+        entries.append(
+            {
+                "path": table,
+                "join": coded_sheet({"corpora": [table]}, 25, tmp_path / f"{n}.xlsx", truth),
+            }
+        )
+    shares = overall_shares({"corpora": entries, "apply": {"model": "majority"}})
+    assert shares.share["Crime"] == pytest.approx(0.9)
+
+
+def test_a_sample_of_part_of_a_corpus_corrects_that_part(tmp_path):
+    table = planted.corpus(90, contexts=["news"])
+    truth, apply = (
+        dict(zip(table["id"], table.pop("frame"), strict=True)),
+        {"model": "svm", "keep": {"issue": "farms"}},
+    )
+    sheet = coded_sheet({"corpora": [table], "apply": apply}, 30, tmp_path / "a.xlsx", truth)
+    shares = overall_shares({"corpora": [{"path": table, "join": sheet}], "apply": apply})
+    assert (shares.n["Crime"], shares.n_coded["Crime"]) == (90, 30)
+    draw_sample(
+        load_study({"corpora": [table], "apply": apply}), 40, tmp_path / "b.xlsx", earlier=sheet
+    )
+    with pytest.raises(InputError, match="only the latest top-up"):
+        load_study({"corpora": [{"path": table, "join": [sheet, tmp_path / "b.xlsx"]}]}).read()
+
+
+def test_shares_leave_out_training_data_and_nothing_else():
+    news, talk = planted.corpus(9, ["farms"], ["news"]), planted.corpus(30, ["farms"], ["talk"], 1)
+    news.loc[0, "frame"] = None
+    entries = [news, talk[:10], talk[10:].drop(columns="frame")]
+    assert (
+        Application(load_study({"corpora": entries, "source": "news"})).texts["id"].tolist()
+        == talk["id"].tolist()
+    )

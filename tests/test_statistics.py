@@ -7,7 +7,16 @@ from scipy import stats
 from sklearn.metrics import f1_score
 from statsmodels.stats.contingency_tables import mcnemar
 
-from framestudy import compare, findings, frame_shares, score, share_differences
+from framestudy import (
+    InputError,
+    analysis,
+    compare,
+    findings,
+    frame_shares,
+    load_codebook,
+    score,
+    share_differences,
+)
 
 
 def predictions(frame, fold=0, **models):
@@ -66,6 +75,7 @@ def test_mcnemar_with_holm_and_no_claim_of_equality():
 
 
 FRAMES = list("abcdef")
+BOOK = load_codebook(pd.DataFrame({"name": FRAMES}))
 TRUTH = {"x": [0.40, 0.30, 0.15, 0.09, 0.05, 0.01], "y": [0.15, 0.40, 0.30, 0.01, 0.09, 0.05]}
 
 
@@ -86,7 +96,7 @@ def test_share_intervals_cover_and_are_narrower_than_the_samples(coded):
     rng, runs = np.random.default_rng(coded), []
     for _ in range(400):
         labels = simulate(rng, coded)
-        shares = frame_shares(labels, by="party", frames=FRAMES)
+        shares = frame_shares(labels, by="party", codebook=BOOK)
         sample = labels[labels.sampled & labels.party.eq("x")].frame
         alone = stats.binomtest(int(sample.eq("a").sum()), len(sample)).proportion_ci()
         runs.append(
@@ -158,3 +168,35 @@ def test_shares_by_period():
         "2000s",
         "(blank)",
     }
+
+
+def test_a_rare_frame_that_few_speakers_use_is_covered():
+    rng, covered = np.random.default_rng(0), []
+    for _ in range(150):
+        speaker = np.arange(1000) % 40
+        frame = np.where(rng.random(1000) < rng.beta(0.02, 0.98, 40)[speaker], "a", "b")
+        labels = pd.DataFrame(
+            {"speaker": speaker, "frame": frame, "sampled": np.arange(1000) < 300}
+        )
+        row = frame_shares(
+            labels.assign(predicted=guesses(rng, frame, 0.85)), cluster="speaker", codebook=BOOK
+        ).iloc[0]
+        covered.append(row.low <= 0.02 <= row.high)
+    assert np.mean(covered) >= 0.93
+
+
+def test_shares_read_frames_as_typed():
+    typed = ["political", "Political ", "7", "Crime and punishment", "Irrelevant"] * 6
+    labels = pd.DataFrame({"frame": typed, "predicted": "Political", "sampled": "True"})
+    shares = frame_shares(labels, codebook="mfc").query("share > 0")
+    assert dict(zip(shares.frame, shares.share, strict=True)) == {"Crime": 0.5, "Political": 0.5}
+    with pytest.raises(InputError, match="no codebook is named"):
+        frame_shares(labels)
+
+
+def test_a_drop_never_compares_one_other_context_with_another():
+    rows = [
+        (r, "i", c, "m", a) for r in ("SIAC", "AIAC") for c, a in (("forum", 0.6), ("tweets", 0.3))
+    ]
+    scores = pd.DataFrame(rows, columns=["regime", "issue", "context", "model", "accuracy"])
+    assert analysis.drops(scores).points.tolist() == [0, 0]

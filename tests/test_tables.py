@@ -103,6 +103,7 @@ def test_a_folder_of_documents_joined_by_file_name(tmp_path):
     ("name", "contents", "message"),
     [
         ("a.csv", "id,words\n1,x\n", 'no column "text"; it has id, words'),
+        ("a.csv", "type,words\nspeech,We act\ntweet,Hi\n", "it has type, words"),
         ("a.csv", "body,content\nx,y\n", "body or content"),
         ("a.csv", "text,Text \nx,y\n", 'two columns named "text"'),
         ("a.csv", "id,text\n1,x\n1,y\n", 'row 3: the id "1" already belongs'),
@@ -154,3 +155,12 @@ def test_written_text_is_never_a_formula():
     table = pd.DataFrame({"=x": ["=1+1", "@a", " -b", "-1.5", "fine"], "n": [-1] * 5})
     lines = to_csv(table).decode("utf-8-sig").splitlines()
     assert lines == ["'=x,n", "'=1+1,-1", "'@a,-1", "' -b,-1", "-1.5,-1", "fine,-1"]
+
+
+def test_a_folder_never_passes_over_a_document(tmp_path):
+    for name in ("a.txt", "README.md"):
+        (tmp_path / name).write_bytes("We don’t.".encode("cp1252"))
+    assert read_corpus(tmp_path).text.tolist() == ["We don’t."]
+    (tmp_path / "b.pdf").write_text("x")
+    with pytest.raises(InputError, match="b.pdf"):
+        read_corpus(tmp_path)

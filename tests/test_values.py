@@ -76,7 +76,7 @@ def test_a_date_format_settles_doubt():
     ("keep", "ids"),
     [
         ({"party": "lp"}, "13"),
-        ({"party": {"is": ["LP", "ALP"]}}, "12"),
+        ({"party": {"is": ["LP", "ALP"]}}, "2"),
         ({"date": {"from": 2005, "to": 2010}}, "23"),
         ({"keyword": ["marri*", "wed"]}, "13"),
         ({"min_words": 3, "Party": "LP"}, "3"),
@@ -85,7 +85,7 @@ def test_a_date_format_settles_doubt():
 def test_keep(keep, ids):
     rows = {
         "text": ["Marriage matters", "On Wednesday", "They wed today"],
-        "party": ["LP", "ALP", "LP (NSW)"],
+        "party": ["LP (Vic)", "ALP", "LP (NSW)"],
         "date": ["2004-12-31", "2005-01-01", "2010-12-31"],
     }
     corpus = read_corpus(pd.DataFrame(rows), keep=keep)
@@ -156,3 +156,25 @@ def test_coders_as_columns_or_rows():
     assert analysis.confused_frames(wide).to_numpy().tolist() == [["Crime", "Policy", 3]]
     # Six Crime and four Policy votes; each of three texts adds 2 to the disagreeing pairs.
     assert analysis.agreement(wide).alpha[0] == pytest.approx(1 - 9 * 6 / (2 * 6 * 4))
+
+
+def test_two_digit_years_and_weekdays():
+    dates = read_corpus(table(date=["13/03/72", "Mon 03/04/2017", "3-Apr-70"])).date
+    assert dates.astype(str).tolist() == ["1972-03-13", "2017-04-03", "1970-04-03"]
+
+
+def test_an_exact_value_keeps_only_itself():
+    parties = table(party=["Liberal", "Liberal Democrats", "liberal "])
+    assert read_corpus(parties, keep={"party": "Liberal"})["id"].tolist() == ["1", "3"]
+
+
+def test_a_passage_column_beside_each_texts_frame_loses_no_frame():
+    sheet = pd.DataFrame({"id": [1, 2], "frame": ["Crime", "Policy"], "passage": ["text", ""]})
+    corpus = read_corpus(table(party=["a", "b"]), join=sheet)
+    assert corpus.frame.tolist() == ["Crime", "Policy"]
+    assert corpus.spans.tolist() == [[(0, 4, "Crime")], []]
+
+
+def test_a_repeated_row_is_not_a_second_coder():
+    rows = pd.DataFrame({"id": "a", "text": "x", "frame": ["Crime", "Crime"]})
+    assert "coders" not in read_corpus(rows)

@@ -10,7 +10,7 @@ import pandas as pd
 from framestudy.codebook import DISPUTE, IRRELEVANT, Codebook, load_codebook, trainable
 from framestudy.corpus import files, values
 from framestudy.corpus.coding import Coding, is_passages
-from framestudy.corpus.workbook import MORE_TEXT, read_design
+from framestudy.corpus.workbook import read_design, sampling
 from framestudy.errors import InputError, fold, refuse, suggest
 from framestudy.settings import Entry, check
 from framestudy.tables import whole_table
@@ -42,10 +42,17 @@ def read_corpus(path: Any, codebook: Any = None, **options: Any) -> pd.DataFrame
 
 
 def read_entries(
-    entries: list[Entry], codebook: Codebook | None, base: Path, whole_samples: bool = True
+    entries: list[Entry],
+    codebook: Codebook | None,
+    base: Path,
+    whole_samples: bool = True,
+    time: str | None = None,
 ) -> Reading:
-    """`whole_samples` refuses a coding sheet that lacks texts which its design would draw."""
-    reader = _Reader(codebook, base, len(entries) > 1, whole_samples)
+    """`whole_samples` refuses a coding sheet that lacks texts which its design would draw.
+
+    `time` names a column of dates besides `date`.
+    """
+    reader = _Reader(codebook, base, len(entries) > 1, whole_samples, time)
     parts = []
     for entry in entries:
         try:
@@ -85,6 +92,7 @@ class _Reader:
     base: Path
     several: bool
     whole_samples: bool
+    time: str | None
     faults: list[str] = field(default_factory=list)
     accounts: list[dict] = field(default_factory=list)
     paths: list[Path] = field(default_factory=list)
@@ -112,13 +120,14 @@ class _Reader:
         table = coding.add(table, name)[~empty.to_numpy()]
         account |= {"no text": empty.sum(), "repeats of an id": table["id"].duplicated().sum()}
         table = table.drop_duplicates("id")
-        joined_ids = []
-        for join in joins:
+        sheets = {}
+        for number, join in enumerate(joins, 1):
             rows = self._joined_rows(join, entry, table, texts)
             seen |= set(rows)
-            joined_ids.append(rows["id"])
-            origin = join.name if isinstance(join, Path) else f"join {len(joined_ids)}"
-            table = self._add_columns(table, coding.add(rows, origin, is_passages(rows)))
+            origin, is_sheet = f"join {number}", False
+            if isinstance(join, Path):
+                sheets[join], origin, is_sheet = rows["id"], join.name, bool(read_design(join))
+            table = self._add_columns(table, coding.add(rows, origin, is_passages(rows), is_sheet))
         self.faults += coding.faults + [
             f'`columns`: {name} has no column "{column}". {suggest(column, seen)}'
             for new, columns in entry.columns.items()
@@ -145,8 +154,13 @@ class _Reader:
                 "coded": trainable(table.frame).sum(),
             }
         )
-        sheets = [(j, ids) for j, ids in zip(joins, joined_ids, strict=True) if isinstance(j, Path)]
-        return table, self._design(table, entry, sheets)
+        design = sampling(table, sheets, self.whole_samples)
+        if design is None:
+            again = sum(earlier["entry"] == name for earlier in self.accounts)
+            stratum = f"{name} ({again})" if again > 1 else name
+            design = pd.DataFrame({"sampled": False, "stratum": stratum}, table.index)
+        design["sampled"] |= table.frame.notna() & (entry.sample == "random")
+        return table, design.assign(entry=len(self.accounts))
 
     def _rows(self, entry: Entry, sources: dict[str, files.Source]) -> pd.DataFrame:
         """Every row of the entry's files, with an id and a text."""
@@ -187,6 +201,9 @@ class _Reader:
             n: n for n in texts
         }
         typed = rows.pop(key).str.strip()
+        known = {
+            f"'{name}": text for name, text in known.items()
+        } | known  # as we write "-a1" in CSV
         found = typed.map(known)
         lost = {
             str(where): f'{where}: no text has the {key} "{name}". '
@@ -202,14 +219,14 @@ class _Reader:
                     f'{where}: this is not the text that has the id "{name}". Were rows moved or '
                     "sorted? Put them back, or delete this file's text column."
                 )
-        return rows.drop(columns=[c for c in rows if c == "text" or c.startswith(MORE_TEXT)])
+        return rows.drop(columns=[c for c in rows if c == "text" or c.startswith(files.MORE_TEXT)])
 
     def _add_columns(self, table: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
         """A joined value takes the place of the file's own. Several are kept side by side."""
         for column in rows.columns.drop("id"):
             given = rows[rows[column].str.strip() != ""].drop_duplicates(["id", column])
             joined = table["id"].map(given.groupby("id")[column].agg("; ".join)).astype(str)
-            table = table.assign(**{column: joined.fillna(table.get(column, ""))})
+            table[column] = joined.fillna(table.get(column, ""))
         return table
 
     def _tidy(self, table: pd.DataFrame, entry: Entry, name: str) -> pd.DataFrame:
@@ -234,29 +251,9 @@ class _Reader:
         for column, mapping in entry.recode.items():
             if column != "frame":
                 table[column] = values.recode(values.need_column(table, column, "recode"), mapping)
-        if "date" in table and entry.date_format != "none":
-            table["date"] = values.parse_dates(table["date"], entry.date_format)
+        for column in {"date", self.time or ""} & set(table) if entry.date_format != "none" else []:
+            table[column] = values.parse_dates(table[column], entry.date_format)
         return table
-
-    def _design(
-        self, table: pd.DataFrame, entry: Entry, sheets: list[tuple[Path, pd.Series]]
-    ) -> pd.DataFrame:
-        number = len(self.accounts)
-        sampled = table.frame.notna() & (entry.sample == "random")
-        stratum = pd.Series(f"entry {number}", table.index)
-        designs = [(d, path, ids) for path, ids in sheets if (d := read_design(path))]
-        if designs:
-            # Top-ups are nested, so the largest sample holds the smaller ones.
-            design, path, ids = max(designs, key=lambda found: len(found[2]))
-            sampled, stratum = design.drawn(table), design.stratum(table)
-            absent = sampled & ~table["id"].isin(ids)
-            if absent.any() and self.whole_samples:
-                raise InputError(
-                    f"{path.name} is no longer a random sample: it lacks {absent.sum()} of the "
-                    f'texts drawn, such as "{table["id"][absent].iloc[0]}". Rows were deleted, or '
-                    f"the corpus has grown. Draw them with `framestudy sample --top-up {path.name}`."
-                )
-        return pd.DataFrame({"entry": number, "sampled": sampled, "stratum": stratum})
 
 
 def _renamed(table: pd.DataFrame, columns: dict[str, list[str]]) -> pd.DataFrame:

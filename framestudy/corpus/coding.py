@@ -3,10 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping
+from typing import Any
 
 import pandas as pd
 
-from framestudy.codebook import Codebook, settle
+from framestudy.codebook import Codebook, parts, settle
 from framestudy.corpus.values import recode, unify
 from framestudy.errors import InputError
 from framestudy.settings import Entry
@@ -29,26 +30,35 @@ class Coding:
         self.finals: dict[str, str] = {}
         self.spans: dict[str, list[Span]] = defaultdict(list)
         self.faults: list[str] = []
+        self._repeats: set[str] = set()
         self._parsed: dict[str, str] = {}
 
-    def add(self, table: pd.DataFrame, origin: str, passages: bool = False) -> pd.DataFrame:
+    def add(
+        self, table: pd.DataFrame, origin: str, passages: bool = False, sheet: bool = False
+    ) -> pd.DataFrame:
         """Take in a table's coding, and return its other columns."""
         named = [column for column in self.entry.columns.get("frame", []) if column in table]
         coders = named or ["frame"] * ("frame" in table)
         used = [*coders, "final", "coder", "coders", "spans"]
         if passages:
             of_passage = "passage_frame" if "passage_frame" in table else [*coders, "frame"][0]
-            coders = [column for column in coders if column != of_passage]
             used += [of_passage, "passage", "start", "end"]
         if "coder" in table:
             table = table.assign(coder=unify(table.coder))
         marks = table[["id", *(column for column in dict.fromkeys(used) if column in table)]]
-        for where, row in zip(table.index, marks.to_dict("records"), strict=True):
+        records = marks.to_dict("records")
+        marked = [
+            passages and bool(r.get("passage", "").strip() or r.get("start")) for r in records
+        ]
+        # A passage's frame is its text's too only in a table that has one row for each text.
+        alone = ~table["id"].duplicated(keep=False) & (sheet or not all(marked))
+        for where, row, passage, only in zip(table.index, records, marked, alone, strict=True):
             try:
-                self._add_frames(row, coders, origin, repeats=passages)
+                own = [c for c in coders if not passage or only or c != of_passage]
+                self._add_frames(row, own, origin, repeats=passages)
                 for span in self._json(row.get("spans"), list):
                     self._add_span(row["id"], span)
-                if passages and (row.get("passage") or row.get("start")):
+                if passage:
                     self._add_passage(row, row.get(of_passage, ""))
             except InputError as error:
                 self.faults.append(f"{where}: {error}")
@@ -74,11 +84,8 @@ class Coding:
         final = row.get("final", "").strip() or (row.get("frame", "") if listed else "")
         if listed and not final:
             return
-        if frame := self._frame(final):
-            if self.finals.setdefault(text, frame) != frame:
-                raise InputError(
-                    f'the final frame is "{frame}" here and "{self.finals[text]}" above.'
-                )
+        if (frame := self._frame(final)) and self.finals.setdefault(text, frame) != frame:
+            raise InputError(f'the final frame is "{frame}" here and "{self.finals[text]}" above.')
         typed = listed or {c if len(columns) > 1 else row.get("coder", ""): row[c] for c in columns}
         for coder, value in typed.items():
             votes = self.votes[text]
@@ -87,16 +94,18 @@ class Coding:
             ):
                 continue
             name = coder or (origin if origin not in votes else f"{origin} ({len(votes) + 1})")
+            if name not in (coder, origin):
+                self._repeats.add(name)
             if votes.setdefault(name, frame) != frame:
                 raise InputError(
                     f'{name} gave this text both "{votes[name]}" and "{frame}". Keep one.'
                 )
 
-    def _json(self, value: str | None, kind: type) -> list | dict:
+    def _json(self, value: str | None, kind: type) -> Any:
         parsed = parse_json(value, f'"{value[:40]}"') if value and value.strip() else kind()
         if not isinstance(parsed, kind):
             raise InputError(f'"{str(value)[:40]}" should be a JSON {kind.__name__}.')
-        return parsed  # type: ignore[return-value]
+        return parsed
 
     def _add_span(self, text: str, span: list | dict) -> None:
         try:
@@ -113,7 +122,7 @@ class Coding:
             )
         if not (name := self._frame(cell(frame))):
             raise InputError("this passage has no frame. Add one.")
-        self.spans[text].append((start, end, name))
+        self.spans[text] += [(start, end, frame) for frame in parts(name)]
 
     def _add_passage(self, row: dict, frame: str) -> None:
         start, end = row.get("start"), row.get("end")
@@ -131,6 +140,15 @@ class Coding:
     def columns(self, ids: list[str]) -> dict[str, list]:
         """frame and spans for these texts, and coders where any text had several."""
         votes = [self.votes.get(text, {}) for text in ids]
+        # A row that merely stands twice in a file is not a second coder.
+        votes = [
+            {
+                name: frame
+                for name, frame in given.items()
+                if len(set(given.values())) > 1 or name not in self._repeats
+            }
+            for given in votes
+        ]
         frames = [
             self.finals.get(text) or (settle(list(given.values())) if given else None)
             for text, given in zip(ids, votes, strict=True)

@@ -4,7 +4,7 @@ import glob
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -14,9 +14,12 @@ from framestudy.corpus.hansard import read_hansard
 from framestudy.corpus.mfc import read_json
 from framestudy.errors import InputError, fold, suggest
 
-Source = Path | pd.DataFrame
+Source: TypeAlias = Path | pd.DataFrame
 TEXT_NAMES = {"text", "body", "content", "article", "speech", "tweet", "full_text", "message"}
 LEFT_OUT = "left out"
+MORE_TEXT = "text, part "  # a coding sheet spreads a long text over such columns
+# Files that may well hold texts, and so are refused rather than passed over.
+UNREADABLE = {".pdf", ".doc", ".rtf", ".odt", ".md", ".html", ".htm", ".zip", ".gz"}
 
 
 def _plain_text(path: Path) -> Iterator[dict[str, str]]:
@@ -65,16 +68,18 @@ def expand(path: Any, base: Path, besides: Collection[Path] = ()) -> dict[str, S
         # The MFC's folders also hold its code list, and each article again without labels.
         files = list(root.rglob("*_labeled.json")) or list(root.rglob("*"))
     else:
-        files = [base / name for name in glob.glob(str(given), root_dir=base, recursive=True)]
         fixed = next((part for part in given.parents if not glob.has_magic(str(part))), given)
         root = base / fixed
+        files = list(root.glob(str(given.relative_to(fixed)))) if given != fixed else []
     skipped = {other.resolve() for other in besides}
     named: dict[str, Source] = {
         name: file
         for file in sorted(files)
         if file.is_file()
-        and file.suffix.lower() in {*READERS, *tables.SUFFIXES}
-        and not re.search(r"(^|/)(\.|~\$|codes\.json$)", name := file.relative_to(root).as_posix())
+        and file.suffix.lower() in {*READERS, *tables.SUFFIXES, *UNREADABLE}
+        and not re.search(
+            r"(?i)(^|/)(\.|~\$|codes\.json$|readme\.)", name := file.relative_to(root).as_posix()
+        )
         and file.resolve() not in skipped
     }
     if not named:
@@ -99,17 +104,17 @@ def read_chunks(
         for where, words in table.get("text", pd.Series()).items():
             tables.check_length(words, str(where))
         yield table
-    elif isinstance(source, Path) and source.suffix.lower() in {
-        ".pdf",
-        ".doc",
-        ".rtf",
-        ".zip",
-        ".gz",
-    }:
+    elif isinstance(source, Path) and source.suffix.lower() in UNREADABLE:
         known = ", ".join(sorted({*READERS, *tables.SUFFIXES}))
-        raise InputError(f"{name}: this kind of file cannot be read. Save it as one of {known}.")
+        raise InputError(
+            f"{name}: this kind of file cannot be read. Save it as one of {known}, or "
+            "leave it out with a pattern such as *.txt."
+        )
     else:
-        yield from tables.read_table(source, {text} if text else TEXT_NAMES, sheet)
+        for table in tables.read_table(source, {text} if text else TEXT_NAMES, sheet):
+            for column in [c for c in table if c.startswith(MORE_TEXT) and "text" in table]:
+                table["text"] += table.pop(column)
+            yield table
 
 
 def row_ids(name: str, rows: Iterable[int], several: bool) -> list[str]:

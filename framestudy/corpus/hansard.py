@@ -21,7 +21,8 @@ NAME_AND_TIME = re.compile(r"(?:\d ?: ?\d|[^:]){0,400}+:")
 RECORD_OF_EVENTS = re.compile(
     r"[^.:]{0,80} interjecting ?—?|(?:Original )?Question (?:agreed to|negatived|put)[^.]*\."
     r"|(?:Debate|House|Senate) (?:\(on motion[^)]*\) )?(?:adjourned|interrupted)[^.]*\.?"
-    r"|(?:Sitting|Proceedings) suspended from .{0,40}|Bills? read a \w+ time\.|Leave (?:not )?granted\."
+    r"|(?:Sitting|Proceedings) suspended from .{0,40}"
+    r"|Bills? read a \w+ time\.|Leave (?:not )?granted\."
 )
 
 

@@ -21,7 +21,7 @@ def read_json(path: Path) -> Iterator[dict[str, Any]]:
         yield from records
         return
     issue = re.sub(r"_labell?ed$", "", path.stem)
-    for name, record in records.items() if isinstance(records, dict) else [("1", None)]:
+    for name, record in (records if isinstance(records, dict) else {"1": records}).items():
         try:
             yield {"id": name, "issue": issue, **_article(record)}
         except (KeyError, TypeError, AttributeError, ValueError) as error:

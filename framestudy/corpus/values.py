@@ -4,6 +4,7 @@ import datetime
 import re
 from collections import Counter
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import pandas as pd
@@ -13,7 +14,8 @@ from framestudy.errors import InputError, refuse, suggest
 from framestudy.settings import listed
 from framestudy.tables import cell
 
-DAY_OR_MONTH_FIRST = re.compile(r"(\d{1,2})[./\- ]+(\d{1,2})[./\- ]+\d{2,4}(?!\d)")
+DAY_OR_MONTH_FIRST = re.compile(r"(?<![\d./:\-])(\d{1,2})[./\- ]+(\d{1,2})[./\- ]+\d{2,4}(?!\d)")
+PROSE = {"text", "keyword", "bill", "stage"}
 EXCEL_DAY = re.compile(r"\d{5}(\.\d+)?")
 
 
@@ -45,7 +47,7 @@ def parse_dates(values: pd.Series, date_format: str | None = None) -> pd.Series:
         return values.dt.tz_localize(None)
     typed = values.map(cell).astype(str).str.strip()
     places = {value: where for where, value in typed[::-1].items() if value not in ("", "NA")}
-    pairs = {v: (int(m[1]), int(m[2])) for v in places if (m := DAY_OR_MONTH_FIRST.match(v))}
+    pairs = {v: (int(m[1]), int(m[2])) for v in places if (m := DAY_OR_MONTH_FIRST.search(v))}
     day_first, month_first = (any(pair[i] > 12 for pair in pairs.values()) for i in (0, 1))
     doubtful = [value for value, (first, second) in pairs.items() if first != second]
     if doubtful and day_first == month_first and not date_format:
@@ -70,14 +72,20 @@ def _date(value: str, date_format: str | None, day_first: bool) -> datetime.date
     if re.match(r"\d{4}-\d\d-\d\d(?!\d)", value) and not (date_format or "").startswith("%Y"):
         return datetime.date.fromisoformat(value[:10])
     if date_format:
-        return datetime.datetime.strptime(value, date_format).date()
+        return _not_ahead(datetime.datetime.strptime(value, date_format).date(), value)
     if EXCEL_DAY.fullmatch(value):
         return datetime.date(1899, 12, 30) + datetime.timedelta(int(float(value)))
     no_year = datetime.datetime(4, 1, 1)
     date = parser.parse(value, default=no_year, dayfirst=day_first, ignoretz=True).date()
     if date.year < 1000 or re.fullmatch(r"\d{6}", value):
         raise ValueError(value)
-    return date
+    return _not_ahead(date, value)
+
+
+def _not_ahead(date: datetime.date, value: str) -> datetime.date:
+    """No text comes from the future, so the year 72 is 1972."""
+    ahead = date.year > datetime.date.today().year and str(date.year) not in value
+    return date.replace(year=date.year - 100) if ahead else date
 
 
 def recode(values: pd.Series, mapping: Mapping[str, str | None]) -> pd.Series:
@@ -96,11 +104,15 @@ def kept(table: pd.DataFrame, keep: Mapping[str, Any], date_format: str | None =
             continue
         values = need_column(table, "text" if column == "keyword" else column, "keep")
         if not isinstance(rule, Mapping):
-            meets &= _mentions(values, listed(rule))
+            # Where some rows have just this value, "Liberal" does not mean "Liberal Democrats".
+            exact = [] if column in PROSE else [p for p in listed(rule) if _is(values, p).any()]
+            meets &= _is(values, exact) | _mentions(
+                values, [p for p in listed(rule) if p not in exact]
+            )
             continue
         for key, bound in rule.items():
             if key == "is":
-                meets &= values.map(sameness).isin([sameness(value) for value in listed(bound)])
+                meets &= _is(values, bound)
             elif key in ("from", "to"):
                 dates, period = parse_dates(values, date_format), _period(bound)
                 meets &= dates >= period.start_time if key == "from" else dates <= period.end_time
@@ -111,14 +123,19 @@ def kept(table: pd.DataFrame, keep: Mapping[str, Any], date_format: str | None =
     return meets
 
 
+def _is(values: pd.Series, wanted: Any) -> pd.Series:
+    return values.map(sameness).isin([sameness(value) for value in listed(wanted)])
+
+
 def _mentions(values: pd.Series, phrases: list) -> pd.Series:
     """Whole words in any case, so that "LP" does not keep "ALP". A * stands for any letters."""
     patterns = (r"\s*".join(map(re.escape, cell(phrase).split())) for phrase in phrases)
     pattern = re.compile(rf"(?<!\w)(?:{'|'.join(patterns)})(?!\w)".replace(r"\*", r"\w*"), re.I)
-    return values.map(lambda value: bool(pattern.search(cell(value)))).astype(bool)
+    return values.map(lambda value: bool(phrases and pattern.search(cell(value)))).astype(bool)
 
 
 def _period(bound: Any) -> pd.Period:
-    if not re.fullmatch(r"\d{4}(-(0\d|1[012])(-\d\d)?)?", cell(bound)):
-        raise InputError(f'`keep`: write the date "{bound}" as 2017, 2017-12 or 2017-12-07.')
-    return pd.Period(cell(bound))
+    if re.fullmatch(r"\d{4}(-\d\d){0,2}", cell(bound)):
+        with suppress(ValueError):
+            return pd.Period(cell(bound))
+    raise InputError(f'`keep`: "{bound}" is not a date. Write 2017, 2017-12 or 2017-12-07.')

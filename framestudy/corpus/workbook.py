@@ -8,7 +8,7 @@ when `keep` narrows the corpus.
 import hashlib
 import io
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -16,14 +16,15 @@ import pandas as pd
 
 from framestudy.cache import replacing
 from framestudy.codebook import IRRELEVANT, Codebook
-from framestudy.corpus.values import need_column, sameness
+from framestudy.corpus.files import MORE_TEXT
+from framestudy.corpus.values import kept, need_column, sameness
 from framestudy.errors import InputError
 from framestudy.tables import WORKBOOKS, parse_json, read_sheets, whole_table
 
 FORMAT = 1
 MARK = "framestudy sample"
 CELL = 16_000  # Excel's cells hold 32,767 UTF-16 units, and a character may take two
-MORE_TEXT = "text, part "
+OUTSIDE = "texts outside the sample"
 
 
 @dataclass
@@ -32,12 +33,14 @@ class Design:
     strata: list[str]
     limits: dict[str, float]
     population: dict[str, int]
+    keep: dict = field(default_factory=dict)
     format: int = FORMAT
 
     def stratum(self, corpus: pd.DataFrame) -> pd.Series:
         columns = [need_column(corpus, c, "strata").map(sameness) for c in self.strata]
         names = [" / ".join(values) for values in zip(*columns, strict=True)]
-        return pd.Series(names or "all", corpus.index, dtype=str)
+        stratum = pd.Series(names or "all", corpus.index, dtype=str)
+        return stratum.where(kept(corpus, self.keep), OUTSIDE)
 
     def lottery(self, corpus: pd.DataFrame) -> pd.Series:
         digests = (hashlib.sha256(f"{self.seed}:{name}".encode()).digest() for name in corpus["id"])
@@ -69,6 +72,7 @@ def write_sample(
     seed: int = 0,
     strata: list[str] | None = None,
     earlier: Path | None = None,
+    keep: dict | None = None,
 ) -> int:
     """Write a sample of n texts, which holds the earlier workbook's rows. Returns its size."""
     if out.suffix.lower() != ".xlsx":
@@ -91,6 +95,7 @@ def write_sample(
                 f"{earlier.name} was not drawn by `framestudy sample` with these strata."
             )
         design = found
+    design.keep = keep or {}
     lottery, stratum = design.lottery(population), design.stratum(population)
     # Strata take turns, so that each gets the same number until it has no text left.
     turn = lottery.groupby(stratum).rank(method="first") + lottery
@@ -116,7 +121,7 @@ def _workbook(sheet: pd.DataFrame, codebook: Codebook, design: Design) -> bytes:
 
     frames = [[row.name, row.code, row.description] for row in codebook.rows]
     frames.append([IRRELEVANT, "", "The text is not about the issue."])
-    record = json.dumps(asdict(design))
+    record = json.dumps(asdict(design), default=str)
     contents = {
         "coding": [list(sheet.columns), *sheet.to_numpy().tolist()],
         "codebook": [["name", "code", "description"], *frames],
@@ -145,3 +150,40 @@ def _workbook(sheet: pd.DataFrame, codebook: Codebook, design: Design) -> bytes:
             if heading in ("frame", "final") or (c and sheet[heading].isin(codebook.merged).any()):
                 book.worksheets()[0].data_validation(1, c, len(sheet), c, choices)
     return written.getvalue()
+
+
+def sampling(
+    table: pd.DataFrame, sheets: dict[Path, pd.Series], whole: bool
+) -> pd.DataFrame | None:
+    """`sampled` and `stratum` for the texts, if a joined file is a coding sheet.
+
+    `sheets` has each joined file's ids. `whole` refuses a sample that is no longer random.
+    """
+    designs = {path: design for path in sheets if (design := read_design(path))}
+    if not designs:
+        return None
+    (path, design), *others = designs.items()
+    if different := [other.name for other, its in others if its != design]:
+        raise InputError(
+            f"{path.name} and {different[0]} are different samples. Join only the latest top-up, "
+            "which holds the earlier rows, or each coder's copy of it."
+        )
+    drawn, stratum, listed = (
+        design.drawn(table),
+        design.stratum(table),
+        table["id"].isin(sheets[path]),
+    )
+    if (strays := listed & ~stratum.isin([*design.limits, OUTSIDE])).any():
+        raise InputError(
+            f"{path.name} was drawn by {', '.join(design.strata)}, and had no stratum "
+            f'"{stratum[strays].iloc[0]}". Undo the change to that column, and merge its groups '
+            "in a copy of it."
+        )
+    if whole and (absent := drawn & ~listed).any():
+        raise InputError(
+            f"{path.name} is no longer a random sample: it lacks {absent.sum()} of the "
+            "texts drawn, "
+            f'such as "{table["id"][absent].iloc[0]}". Rows were deleted, or the corpus has grown. '
+            f"Draw them with `framestudy sample --top-up {path.name}`."
+        )
+    return pd.DataFrame({"sampled": drawn, "stratum": stratum + f" ({path.name})"})

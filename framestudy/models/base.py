@@ -100,7 +100,7 @@ class Model(ClassifierMixin, BaseEstimator):
         return {name: pd.DataFrame(table) for name, table in self.tables_.items()}
 
     def provenance(self) -> dict[str, Any]:
-        """What results depend on besides the settings. Downloads the checkpoint, if there is one."""
+        """What results depend on besides the settings. Downloads any checkpoint."""
         return {}
 
     def rough_seconds(self, train_words: int, test_words: int, new_words: int) -> float:

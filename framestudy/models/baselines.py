@@ -10,6 +10,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC
 
+from framestudy.errors import InputError
 from framestudy.models.base import Model
 
 
@@ -36,6 +37,8 @@ class SVM(Model):
 
     def _fit(self, rows: pd.DataFrame) -> None:
         tfidf = TfidfVectorizer()
+        if not any(map(tfidf.build_analyzer(), rows.text)):
+            raise InputError("No training text has a word of two or more letters for the SVM.")
         bags = tfidf.fit_transform(rows.text)
         self.words_, self.idf_ = tfidf.get_feature_names_out().tolist(), tfidf.idf_
         variance = bags.multiply(bags).mean() - bags.mean() ** 2
@@ -44,7 +47,8 @@ class SVM(Model):
         svc.fit(bags, rows.target)
         support = svc.support_vectors_
         self.support_ = {part: getattr(support, part) for part in ("data", "indices", "indptr")}
-        # Each pair of frames holds a contest. scikit-learn reverses the sign where there is only one.
+        # Each pair of frames holds a contest. scikit-learn reverses the sign where there is only
+        # one.
         sign = -1 if len(self.classes_) == 2 else 1
         dual, owner = svc.dual_coef_.toarray(), rows.target.to_numpy()[svc.support_]
         pairs = [dual[b - 1] * (owner == a) + dual[a] * (owner == b) for a, b in self._pairs()]

@@ -30,7 +30,7 @@ BAGS = HashingVectorizer(ngram_range=(1, 2), alternate_sign=False, norm=None, dt
 
 
 class Hybrid(NeuralModel):
-    """Start from the codebook's descriptions, and fit what they miss to its examples and the texts."""
+    """Start from the frames' descriptions, and learn what they miss from examples and texts."""
 
     adapts = True
 
@@ -154,7 +154,7 @@ class Hybrid(NeuralModel):
 
 
 def _roles(rows: pd.DataFrame, examples: pd.DataFrame) -> tuple[np.ndarray, ...]:
-    """Target, weight, group, whether coded and whether in focus: for the texts, then the examples."""
+    """Target, weight, group, coded and focus, for the texts and then the examples."""
     target = rows.target.to_numpy()
     focus = rows.focus.to_numpy(bool) & ~rows.focus.all()
     weight = np.bincount(target)[target] ** -BALANCE

@@ -107,12 +107,13 @@ def _left_out(problem: Problem, kernel: np.ndarray, penalty: float) -> np.ndarra
 def calibrate(
     scores: np.ndarray, target: np.ndarray, usual: float = USUAL_SHARPNESS
 ) -> tuple[float, float]:
-    """The factor that makes softmax(factor * scores) honest, and its loss. Few rows move it little."""
+    """The factor that makes softmax(factor * scores) honest, and its loss."""
 
     def loss(log_factor: float) -> float:
         likelihood = log_softmax(np.exp(log_factor) * scores, axis=1)[
             np.arange(len(target)), target
         ]
+        # The first term keeps a few rows from moving the factor far.
         return 2 * (log_factor - np.log(usual)) ** 2 - likelihood.sum()
 
     best = optimize.minimize_scalar(loss, bounds=(-4, 5), method="bounded")

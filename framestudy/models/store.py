@@ -96,7 +96,8 @@ def load_model(folder: str | Path) -> Model:
         rows = [Frame(**r | {"examples": tuple(r["examples"])}) for r in record["codebook"]["rows"]]
         codebook = Codebook(tuple(rows), record["codebook"]["mfc_codes"])
         model = make_model(record["model"], codebook=codebook, **record["settings"])
-        vars(model).update({name: value for name, value in learned.items() if _is_learned(name)})
+        for name in filter(_is_learned, learned):
+            setattr(model, name, learned[name])
         model.classes_ = np.array(learned["classes_"], dtype=object)
     except InputError:
         raise

@@ -21,7 +21,7 @@ ONE_AT_A_TIME = threading.RLock()
 
 
 class QuickDropout(TorchFunctionMode):
-    """Dropout with four draws from each random number. On a CPU, torch's takes a third of a step."""
+    """Dropout with four draws from each random number. torch's own is slow on a CPU."""
 
     def __torch_function__(
         self, func: Callable, types: Any, args: tuple = (), kwargs: dict | None = None

@@ -1,4 +1,4 @@
-"""`tuned`: `hybrid` on a larger encoder, joined with a small encoder whose top layers are trained."""
+"""`tuned`: `hybrid` on a larger encoder, joined with a small one that is fine-tuned."""
 
 from functools import cached_property
 from typing import Any
@@ -19,7 +19,7 @@ TRAINED_SHARE = 0.25
 
 
 class Tuned(Hybrid):
-    """`checkpoint` stays frozen. `trained` is fine-tuned; it is the same where that is named alone."""
+    """`checkpoint` stays frozen and `trained` is fine-tuned. Named alone, `checkpoint` is both."""
 
     notebook, adapts = "finetune", False
 
@@ -71,7 +71,7 @@ class Tuned(Hybrid):
         ]
         with seeded(self.seed):
             network = TopLayers(load_body(checkpoint.folder), self.layers, line)
-            recipe = {"epochs": self.epochs, "rate": self.rate, "batch": self.batch}
+            recipe: dict[str, Any] = {"epochs": self.epochs, "rate": self.rate, "batch": self.batch}
             self.tables_["loss"] = train(network, openings, target, by_length=True, **recipe)
         changed = (item for item in network.named_parameters() if item[1].requires_grad)
         self.weights_ = {name: weight.detach().cpu().numpy() for name, weight in changed}
