@@ -17,7 +17,7 @@ test: .venv/.ready-test
 lab: .venv/.ready
 	$(BIN)/jupyter lab notebooks
 
-bench: .venv/.ready-bench
+bench: .venv/.ready-test .venv-peers/.ready
 	$(BIN)/python benchmarks/speed.py $(DATA)
 
 .venv/.ready: pyproject.toml constraints.txt
@@ -25,6 +25,12 @@ bench: .venv/.ready-bench
 	$(PIP) --editable .
 	touch $@
 
-.venv/.ready-%: .venv/.ready
-	$(PIP) --editable ".[$*]"
+.venv/.ready-test: .venv/.ready
+	$(PIP) --editable ".[test]"
+	touch $@
+
+# The tools that we are measured against pin older libraries, so they get their own environment.
+.venv-peers/.ready: benchmarks/peers.txt
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/python -m pip install --quiet --requirement $<
 	touch $@

@@ -1,8 +1,16 @@
 """What the benchmarks share: slow results kept for reuse, and writing into docs/results.md."""
 
+import json
+import os
 import pickle
 import re
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
 from pathlib import Path
+from unittest import mock
 
 ROOT = Path(__file__).parents[1]
 WORK = ROOT / "benchmarks" / "work"
@@ -26,3 +34,47 @@ def write(name, table):
     page = ROOT / "docs" / "results.md"
     block = re.compile(rf"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
     page.write_text(block.sub(lambda _: f"\n{text}\n\n", page.read_text("utf-8")), "utf-8")
+
+
+def peer(task, **given):
+    """Run a function of peers.py in the peers' own environment."""
+    command = [ROOT / ".venv-peers/bin/python", ROOT / "benchmarks/peers.py", task]
+    # CI turns OpenVINO's telemetry off.
+    done = subprocess.run(
+        command,
+        input=json.dumps(given),
+        capture_output=True,
+        text=True,
+        env=os.environ | {"CI": "true"},
+    )
+    if done.returncode:
+        raise RuntimeError(done.stderr[-2000:])
+    return json.loads(done.stdout.splitlines()[-1])
+
+
+def timed(work):
+    start = time.perf_counter()
+    return work(), time.perf_counter() - start
+
+
+@contextmanager
+def cold_cache():
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        mock.patch.dict(os.environ, FRAMESTUDY_CACHE=folder),
+    ):
+        yield
+
+
+def measure(command, **options):
+    """Seconds, and the peak memory in MB of the command's largest process."""
+    start = time.perf_counter()
+    process = subprocess.Popen(
+        command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **options
+    )
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise RuntimeError(f"{command} failed")
+    return time.perf_counter() - start, usage.ru_maxrss / (
+        2**20 if sys.platform == "darwin" else 2**10
+    )

@@ -17,6 +17,7 @@ IRRELEVANT = "irrelevant"
 DISPUTE = " | "
 NUMBER = re.compile(r"(\d+)(?:[.,](\d+))?")
 NUMBERED = re.compile(r"(\d+(?:[.,]\d+)?)[\s.:)\-–]+(\D.*)")
+NO_PARENT = {"na", "n/a", "nan", "none", "null", "-"}
 DATA = Path(__file__).parent / "data"
 
 
@@ -110,6 +111,8 @@ def load_codebook(source: Any = "mfc") -> Codebook:
             f"This one has {len(table)}, with: {', '.join(table.columns)}."
         )
     table = table.reindex(columns=list(Frame.__annotations__), fill_value="").map(str.strip)
+    for column in ("code", "parent"):
+        table[column] = table[column].str.replace(r"^(\d+)[.,]0$", r"\1", regex=True)
     faults = [
         f'{where}: the {column} "{value}" stands twice. Keep one.'
         for column in ("code", "name")
@@ -119,6 +122,13 @@ def load_codebook(source: Any = "mfc") -> Codebook:
         f'{where}: "{name}" cannot name a frame. A name is not empty or "irrelevant", and has no |.'
         for where, name in table["name"].items()
         if fold(name) in ("", IRRELEVANT) or "|" in name
+    ]
+    known = {*table.code.map(fold), *table["name"].map(fold)}
+    table.loc[table.parent.map(fold).isin(NO_PARENT - known), "parent"] = ""
+    faults += [
+        f'{where}: the parent "{parent}" is no frame\'s code. Give a code of this table, or a name.'
+        for where, parent in table.parent.items()
+        if re.fullmatch(r"[\d.,e+]+", fold(parent)) and fold(parent) not in known
     ]
     refuse(faults)
     table["examples"] = [tuple(re.findall(r"[^|\s][^|\n]*", text)) for text in table.examples]

@@ -1,6 +1,7 @@
 """The error for faults in a user's input, and the wording that its messages share."""
 
 import difflib
+import unicodedata
 from collections.abc import Iterable, Sequence
 
 MOST_FAULTS_SHOWN = 50
@@ -26,7 +27,7 @@ def refuse(faults: Sequence[str]) -> None:
 
 def fold(value: object) -> str:
     """The form in which values that differ only in case or spaces are equal."""
-    return " ".join(str(value).split()).casefold()
+    return " ".join(unicodedata.normalize("NFKC", str(value)).split()).casefold()
 
 
 def suggest(value: object, known: Iterable[object]) -> str:

@@ -33,6 +33,7 @@ def session(checkpoint: Checkpoint, probes: list[list[int]]) -> Any:
 def _open(model: bytes) -> Any:
     import onnxruntime
 
+    onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.log_severity_level = 1, 3
     # The fused form of that step is slower than its parts.

@@ -40,6 +40,13 @@ def test_an_own_codebook_merges_by_parent():
     assert frames.tolist() == ["Money", "Feeling", "Feeling", "Feeling"]
     with pytest.raises(InputError, match="not a frame"):
         read_corpus(table(frame=["2.2"]), OWN)
+    assert load_codebook(OWN.assign(Parent=["NA", "1.0", "NA", "-"])).frames == [
+        "Money",
+        "Fear",
+        "Anger",
+    ]
+    with pytest.raises(InputError, match="no frame's code"):
+        load_codebook(OWN.assign(Parent=["", "9", "", ""]))
     with pytest.raises(InputError, match="circle"):
         load_codebook(OWN.assign(Parent=["Tax", "Money", "", ""]))
 

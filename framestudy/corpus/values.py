@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 from dateutil import parser
 
-from framestudy.errors import InputError, refuse, suggest
+from framestudy.errors import InputError, fold, refuse, suggest
 from framestudy.settings import listed
 from framestudy.tables import cell
 
@@ -21,7 +21,7 @@ EXCEL_DAY = re.compile(r"\d{5}(\.\d+)?")
 
 def sameness(value: Any) -> str:
     """What values share that differ only in case or spaces."""
-    return "".join(cell(value).split()).casefold()
+    return fold(cell(value)).replace(" ", "")
 
 
 def unify(values: pd.Series) -> pd.Series:

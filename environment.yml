@@ -1,0 +1,22 @@
+# conda env create --file environment.yml, from a clone. pip adds what conda-forge lacks.
+name: framestudy
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - gensim>=4.4
+  - ipykernel
+  - jupyterlab
+  - matplotlib-base
+  - nbconvert
+  - pandas>=3
+  - papermill>=2.7
+  - pytorch-cpu>=2.11  # use pytorch-gpu for CUDA
+  - scikit-learn
+  - seaborn-base
+  - statsmodels
+  - transformers>=5.17,<6
+  - pip
+  - pip:
+      - .
