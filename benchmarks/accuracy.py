@@ -10,7 +10,6 @@ from matplotlib.figure import Figure
 from paper_study import settings
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.model_selection import KFold
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
@@ -132,16 +131,16 @@ def calibration_error(confidence, right):
 def calibration(corpus):
     models = {
         "hybrid": lambda: make("hybrid"),
-        "calibrated linear SVM": lambda: CalibratedClassifierCV(
-            linear_svm(), cv=KFold(5, shuffle=True, random_state=0)
-        ),
+        "calibrated linear SVM": lambda: CalibratedClassifierCV(linear_svm()),
     }
     rows, rng = [], np.random.default_rng(0)
     for name, new in models.items():
         chances, truth = [], []
         for source in splits.SOURCES:
             train, test = splits.split(corpus, source)
-            train, test = train[train.frame != "Other"], test[test.regime == "SISC"]
+            test = test[test.regime == "SISC"]
+            if name != "hybrid":  # scikit-learn cannot calibrate a frame with under five texts
+                train = train[train.groupby("frame").frame.transform("size") >= 5]
             model = new().fit(train.text, train.frame)
             chances.append(pd.DataFrame(model.predict_proba(test.text), columns=model.classes_))
             truth += test.frame.tolist()
@@ -163,11 +162,12 @@ def adapting(corpus):
         pool, test = target[~target.reported], target[target.reported]
         for source in splits.SOURCES if len(pool) >= 100 else []:
             train = splits.split(corpus, source)[0]
+            untouched = make("hybrid").fit(train.text, train.frame)
             for draw in range(3):
                 own = pool.sample(100, random_state=draw)
                 both = pd.concat([train, own])
                 fits = {
-                    "source only": make("hybrid").fit(train.text, train.frame),
+                    "source only": untouched,
                     "target only": make("hybrid").fit(own.text, own.frame),
                     "both": make("hybrid").fit(both.text, both.frame, focus=both.context != "news"),
                     "target only, no examples": make("hybrid, no examples").fit(

@@ -143,9 +143,7 @@ def scaling(corpus, folder):
 
 def large(corpus, folder):
     (folder / "converted").mkdir(exist_ok=True)
-    _, peak = step(
-        corpus, folder, python("f.make_model('hybrid').fit(c.text, c.frame)"), 50_000, 4
-    )
+    _, peak = step(corpus, folder, python("f.make_model('hybrid').fit(c.text, c.frame)"), 50_000, 4)
     row = {"`hybrid` fit": "50,000 texts of four sentences", "MB": round(peak)}
     record.write("large", pd.DataFrame([row]))
 

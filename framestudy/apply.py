@@ -133,7 +133,8 @@ class Application:
         ]
         found = [
             f"Shares cover the {len(self.texts):,} texts of {', '.join(entries)} (issues: "
-            f"{', '.join(self.texts.issue.unique())}), as labelled by {self.model}."
+            f"{', '.join(self.texts.issue.unique())}), as labelled by {self.model}. Those "
+            "coded irrelevant are not counted."
         ]
         if others := len(self.study.corpus) - len(self.texts):
             found.append(

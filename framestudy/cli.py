@@ -42,7 +42,7 @@ def parser() -> argparse.ArgumentParser:
     )
 
     add = command(train, "fit a model to coded texts and save it")
-    add("files", nargs="+", metavar="FILE", help="a file, folder or glob")
+    add("files", nargs="+", metavar="FILE", help="a file, folder or glob; or one study file")
     add("--out", type=Path, required=True, metavar="MODEL_DIR")
     add("--model", default="hybrid", metavar="NAME", help="default: hybrid")
     add("--codebook", metavar="mfc|FILE", help="needed where frames are numbers, or your own")

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from framestudy import analysis
+from framestudy.corpus.assemble import ONLY
 from framestudy.regimes import MEANINGS, TARGET
 from framestudy.scores import CONCLUSIVE
 from framestudy.shares import ALL, share_differences
@@ -18,6 +19,11 @@ def texts(n: int) -> str:
     return "1 text" if n == 1 else f"{n:,} texts"
 
 
+def target(issue: str, context: str) -> str:
+    named = [name for name in (issue, context) if name != ONLY]
+    return f"{issue} ({context})" if len(named) == 2 else "".join(named) or "the corpus"
+
+
 def on_accounts(accounts: pd.DataFrame) -> list[str]:
     totals = accounts.drop(columns="entry").sum()
     fates = ", ".join(f"{n:,} {fate}" for fate, n in totals.drop("rows read").items() if n)
@@ -30,9 +36,9 @@ def on_copies(coded: pd.DataFrame, fits: pd.DataFrame) -> list[str]:
         return ["No coded text is a copy or near-copy of another."]
     most = fits.copies_left_out.max() if len(fits) else 0
     return [
-        f"{texts(groups.copies.sum())} are copies or near-copies, in {len(groups)} groups; coders "
-        f"gave different frames within {(groups.frames > 1).sum()} of them. Each group "
-        "stays in one "
+        f"{texts(groups.copies.sum())} are copies or near-copies, with {len(groups)} "
+        "distinct among them; coders "
+        f"gave different frames to the copies of {(groups.frames > 1).sum()}. Copies stay in one "
         f"fold. Copies of its test texts left out of a training set: at most {most:,}."
     ]
 
@@ -41,7 +47,7 @@ def on_plan(fits: pd.DataFrame, skipped: pd.DataFrame, folds: int) -> list[str]:
     """What had to be done differently, or could not be done."""
     found = []
     for row in fits.itertuples():
-        where = f"{row.regime} on {row.issue} ({row.context})"
+        where = f"{row.regime} on {target(row.issue, row.context)}"
         if row.regime == "SISC" and row.folds < folds:
             found.append(
                 f"{where} has {row.folds} folds, not {folds}: it has too few distinct texts."
@@ -55,7 +61,7 @@ def on_plan(fits: pd.DataFrame, skipped: pd.DataFrame, folds: int) -> list[str]:
                 "give a frame that it never saw; such texts are still scored."
             )
     for (regime, reason), part in skipped.groupby(["regime", "reason"], sort=False):
-        targets = ", ".join(f"{r.issue} ({r.context})" for r in part.itertuples() if r.issue)
+        targets = ", ".join(target(r.issue, r.context) for r in part.itertuples() if r.issue)
         found.append(f"{regime} was not run{' on ' * bool(targets)}{targets}: {reason}.")
     return found
 
@@ -91,9 +97,10 @@ def on_scores(scores: pd.DataFrame) -> list[str]:
     for (regime, issue, context), part in scores.groupby(TARGET, sort=False):
         best = part.loc[part.accuracy.idxmax()]
         verdict = "above" if best.accuracy_low > best.commonest else "not clearly above"
+        verdict = verdict if best.accuracy > best.commonest else "no better than"
         found.append(
-            f"{regime} ({MEANINGS[regime]}), {issue} in {context}: {best.model} scores "
-            "highest, with "
+            f"{regime} ({MEANINGS[regime]}), on {target(issue, context)}: the highest score is "
+            f"that of {' and '.join(part.model[part.accuracy == best.accuracy])}, with "
             f"{percent(best.accuracy, best.accuracy_low, best.accuracy_high)} of {texts(best.n)} "
             f"right. That is {verdict} the commonest frame's {best.commonest:.0%}."
         )
@@ -115,7 +122,13 @@ def on_differences(comparisons: pd.DataFrame) -> list[str]:
         counts = ", ".join(
             f"{verdict} in {n}" for verdict, n in part.verdict.value_counts().items()
         )
-        found.append(f"{model} against {reference}, in {len(part)} tests: {counts}.")
+        found.append(f"{model} against {reference}: {counts} of {len(part)}.")
+    unsure = verdicts(comparisons).query("verdict == 'cannot tell' and test == 'corrected t'")
+    if (unsure.difference.abs() > 0.1).any():
+        found.append(
+            "A gap of over 10 points in SISC cannot be told from chance. The test across folds is "
+            "weak with few folds or few texts."
+        )
     return found
 
 
@@ -159,7 +172,7 @@ def on_adapting(curve: pd.DataFrame) -> list[str]:
             else "That is too little to tell."
         )
         found.append(
-            f"For {issue} in {context}, coding {gains.index[-1]} texts changes accuracy by "
+            f"For {target(issue, context)}, coding {gains.index[-1]} texts changes accuracy by "
             f"{100 * gains.iloc[-1]:+.0f} points, from {steps[0]:.0%}. {advice}"
         )
     return found or [
@@ -185,14 +198,23 @@ def on_shares(shares: pd.DataFrame) -> list[str]:
     for group, part in list(whole.groupby("group", sort=False))[:8]:
         who, corrected = "Overall" if group == ALL else f"For {group}", part.share.notna().any()
         top = part.loc[(part.share if corrected else part.raw).idxmax()]
+        note = f" ({top.note})" if top.note and not top.note.startswith("raw") else ""
         if corrected:
             figure = f"{percent(top.share, top.low, top.high)} of {texts(top.n)}"
             figure += f", corrected with {top.n_coded} coded"
         else:
             figure = f"{top.raw:.0%} of {texts(top.n)}. This is a raw count, not fit to publish"
+        found.append(f"{who}, the commonest frame is {top.frame}: {figure}{note}.")
+    if whole.share.isna().all():
         found.append(
-            f"{who}, the commonest frame is {top.frame}: "
-            f"{figure}{f' ({top.note})' * bool(top.note)}."
+            "For shares that can be published, draw texts to code with `framestudy sample`. If "
+            "the coded texts already are a random sample, or all texts are coded, add "
+            "`sample: random` to their entry in the study."
+        )
+    elif whole.group.nunique() > 2:
+        found.append(
+            "The whole and each group are corrected apart, so one is not exactly the "
+            "mean of the others."
         )
     gaps = share_differences(whole)
     clear = gaps[(gaps.low > 0) | (gaps.high < 0)].sort_values(

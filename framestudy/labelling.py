@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import joblib
 import numpy as np
@@ -18,18 +18,19 @@ from tqdm import tqdm
 from framestudy import cache, encoder, jobs
 from framestudy import sentences as tagger
 from framestudy.cluster import spread
-from framestudy.codebook import load_codebook, scorable
+from framestudy.codebook import trainable
 from framestudy.corpus import files as corpus_files
-from framestudy.corpus.assemble import read_entries
-from framestudy.duplicates import copy_groups
 from framestudy.errors import InputError, fold
 from framestudy.models.base import Model, NeuralModel
 from framestudy.models.hybrid import UNTRAINED
 from framestudy.models.registry import make_model
 from framestudy.models.store import check_destination, load_model, save_model
 from framestudy.sentence_rules import Trial, read_coded
-from framestudy.settings import Entry, listed
+from framestudy.settings import listed
 from framestudy.tables import to_csv, with_columns
+
+if TYPE_CHECKING:
+    from framestudy.study import Study
 
 ROWS_AT_ONCE = 500
 ADDED = ["predicted", "confidence"]
@@ -43,7 +44,7 @@ def train(
     sentences: Any = None,
     **settings: Any,
 ) -> Model:
-    """Fit a model to the files' coded texts, and save it with a card.
+    """Fit a model to the coded texts of some files or of a study file, and save it with a card.
 
     `sentences` names coded sentences on which to choose the thresholds for labelling by sentence.
     """
@@ -52,23 +53,26 @@ def train(
     from framestudy.scores import score
 
     check_destination(Path(out))
-    named = None if codebook is None else load_codebook(codebook)
-    unfitted = make_model(model, codebook=named, **settings)
+    study = _study_of(files, codebook)
+    named = study.settings.codebook is not None
+    unfitted = (
+        study.model(model)
+        if not settings
+        else make_model(model, codebook=study.codebook, **settings)
+    )
     if sentences is not None:
         tagger.need_embeddings(unfitted)
-        sentences = read_coded(sentences, Path(), unfitted.book(), named is not None)
-    # Dates and ids are of no use to a model, so neither can stand in its way.
-    entries = [
-        Entry(path=path, date_format="none", id_prefix=f"{number}:" * (number > 0))
-        for number, path in enumerate(listed(files))
-    ]
-    reading = read_entries(entries, named, Path())
-    rows = reading.corpus[scorable(reading.corpus.frame)]
-    rows = rows.assign(group=copy_groups(rows.text))
+        sentences = read_coded(sentences, Path(), study.codebook, named)
+    reading, rows = study.reading, study.coded
+    if rows.empty and unfitted.needs_training:
+        raise InputError(
+            'No text has a frame in a column "frame". For other columns, several coders or a join, '
+            "describe the files in a study, and train on that: framestudy train study.yml"
+        )
     fitted = jobs.fit(unfitted, rows)
     card = [
         "## Data",
-        f"{len(rows):,} coded texts from {', '.join(reading.accounts.entry)}. "
+        f"{trainable(rows.frame).sum():,} coded texts from {', '.join(reading.accounts.entry)}. "
         f"Issues: {', '.join(rows.issue.unique())}. Contexts: {', '.join(rows.context.unique())}.",
         "## Scores",
     ]
@@ -94,6 +98,26 @@ def train(
         fitted.sentences_["thresholds"] = trial.best("evidence", np.ones(len(sentences), bool))
     save_model(fitted, out, card)
     return fitted
+
+
+def _study_of(files: Any, codebook: Any) -> "Study":
+    from framestudy.study import load_study
+
+    paths = listed(files)
+    if (
+        len(paths) == 1
+        and isinstance(paths[0], str | Path)
+        and Path(paths[0]).suffix in (".yml", ".yaml")
+    ):
+        if codebook is not None:
+            raise InputError("A study names its own codebook. Leave out --codebook.")
+        return load_study(paths[0])
+    # Dates and ids are of no use to a model, so neither can stand in its way.
+    entries = [
+        {"path": path, "date_format": "none", "id_prefix": f"{number}:" * (number > 0)}
+        for number, path in enumerate(paths)
+    ]
+    return load_study({"corpora": entries, "codebook": codebook})
 
 
 @dataclass

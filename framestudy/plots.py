@@ -127,12 +127,17 @@ def plot_scores(scores: pd.DataFrame) -> Figure:
 
 @plot
 def plot_table(table: pd.DataFrame, what: str, digits: int = 0, signed: bool = False) -> Figure:
-    """A heat map with its numbers written in."""
+    """A heat map with its numbers written in. With `digits`, they run from 0 to 1."""
     import seaborn
 
     rows, columns = table.shape
     longest = max(len(str(column)) for column in table.columns)
-    figure = Figure((min(PAGE, 2.6 + 0.6 * columns), 0.9 + 0.22 * rows + 0.045 * longest))
+    figure = Figure(
+        (
+            min(PAGE, 2.6 + 0.6 * columns),
+            0.9 + 0.22 * rows + (0.045 if columns > 4 else 0.01) * longest,
+        )
+    )
     figure.set_label(f"A heat map of {what}.")
     axes, reach = figure.subplots(), max(np.nan_to_num(table.abs().max().max()), 1e-9)
     numbers = table.map(
@@ -148,13 +153,16 @@ def plot_table(table: pd.DataFrame, what: str, digits: int = 0, signed: bool = F
         linewidths=0.5,
         cmap="RdBu" if signed else "Blues",
         vmin=-reach * signed,
-        vmax=reach,
+        vmax=1 if digits else reach,
         xticklabels=False,
         yticklabels=False,
     )
-    axes.set_xticks(
-        np.arange(columns) + 0.5, table.columns, rotation=40, ha="right", rotation_mode="anchor"
-    )
+    if columns > 4:
+        axes.set_xticks(
+            np.arange(columns) + 0.5, table.columns, rotation=40, ha="right", rotation_mode="anchor"
+        )
+    else:
+        axes.set_xticks(np.arange(columns) + 0.5, [textwrap.fill(c, 14) for c in table.columns])
     axes.set_yticks(np.arange(rows) + 0.5, table.index)
     axes.set(xlabel="", ylabel="")
     axes.tick_params(length=0)
@@ -198,7 +206,7 @@ def plot_loss(losses: pd.DataFrame) -> Figure:
     sets = list(losses.trained_on.unique())
     for axes, part in panels:
         for (name, _), fit in part.groupby(["trained_on", "fold"]):
-            smooth = fit.loss.rolling(max(len(fit) // 10, 1), center=True, min_periods=1).mean()
+            smooth = fit.loss.rolling(max(len(fit) // 4, 1), center=True, min_periods=1).mean()
             number = sets.index(name)
             axes.plot(
                 fit.epoch,
@@ -218,14 +226,16 @@ def plot_adaptation(curve: pd.DataFrame) -> Figure:
     figure, panels = _panels(curve, target_names(curve), alt, 1.9, sharey=True)
     for axes, part in panels:
         for number, (training, line) in enumerate(part.groupby("training")):
-            axes.plot(line.n_coded, line.accuracy, DASHES[number], label=training, **_look(number))
-            axes.fill_between(
-                line.n_coded,
-                line.accuracy_low,
-                line.accuracy_high,
-                color=SERIES[number],
-                alpha=0.15,
-                lw=0,
+            x = line.n_coded + 0.02 * number * part.n_coded.max()
+            reach = np.abs([line.accuracy - line.accuracy_low, line.accuracy_high - line.accuracy])
+            axes.errorbar(
+                x,
+                line.accuracy,
+                reach,
+                linestyle=DASHES[number],
+                elinewidth=0.7,
+                label=training,
+                **_look(number),
             )
         axes.set(xticks=part.n_coded.unique(), xlabel="coded target texts")
         axes.yaxis.set_major_formatter(PercentFormatter(1, 0))

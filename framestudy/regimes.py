@@ -84,7 +84,9 @@ def plan_fits(
                 transfers.setdefault(trained, []).append(tests.assign(regime=regime, fold=0))
             else:
                 which = f"on {issue}" if regime == "SIAC" else "on another issue"
-                skipped.append((regime, issue, context, f"{source} has no coded text {which}"))
+                skipped.append(
+                    (regime, issue, context, f"the source context has no coded text {which}")
+                )
     # One fit serves every regime and target that trains on the same issues.
     for trained, targets in transfers.items():
         fit = _fit(", ".join(trained), pool[pool.issue.isin(trained)], pd.concat(targets), coded)
@@ -93,7 +95,7 @@ def plan_fits(
         else:
             fits.append(fit)
     if set(coded.context[coded.issue.isin(issues)]) == {source}:
-        reason = f"no context other than {source} has coded text to test on"
+        reason = "no other context has coded text to test on"
         skipped += [(regime, "", "", reason) for regime in ("SIAC", "AIAC")]
     elif source not in set(coded.context[coded.issue.isin(issues)]):
         reason = f"{source} has no coded text on the target issues"

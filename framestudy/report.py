@@ -182,7 +182,7 @@ def methods(study: Study, tables: dict[str, pd.DataFrame]) -> str:
     scores, settings = tables["scores"], study.settings
     told = [
         f"The corpus has {findings.texts(len(study.corpus))}, of which "
-        f"{len(study.coded):,} are coded "
+        f"{len(study.coded):,} are coded and relevant, "
         f"with a codebook of {len(study.codebook.frames)} frames."
     ]
     if len(scores):
@@ -196,8 +196,8 @@ def methods(study: Study, tables: dict[str, pd.DataFrame]) -> str:
             for name in scores.model.unique()
         ]
         told.append(
-            f"Following Khanehzar, Turpin and Mikolajczak (2019), we trained {', '.join(names)} on "
-            f"{study.source} and tested in the regimes "
+            f"Following Khanehzar, Turpin and Mikolajczak (2019), we trained {', '.join(names)}"
+            f"{f' on {study.source}' * (study.source != findings.ONLY)} and tested in the regimes "
             f"{', '.join(scores.regime.unique())}, with seed "
             f"{settings.seed}. Copies and near-copies of a test text were kept out of training. "
             "Accuracy has a Wilson interval, and macro-F1, over the target's frames, a "

@@ -35,9 +35,8 @@ def run(study: Any = None, out: str | Path = "report") -> dict[str, str]:
     """Write the study's report to `out`. Returns the models that failed, each with its error."""
     study_file = Path(study).name if isinstance(study, str | Path) else "study.yml"
     study, out = load_study(study), Path(out).absolute()
-    if any(
-        hasattr(source, "columns") for e in study.settings.corpora for source in [e.path, *e.join]
-    ):
+    sources = [source for entry in study.settings.corpora for source in [entry.path, *entry.join]]
+    if any(hasattr(source, "columns") for source in [*sources, study.settings.codebook]):
         raise InputError("The notebooks cannot be handed a DataFrame. Save it, and name the file.")
     tables = TABLES + ["labels", "shares"] * bool(study.settings.apply)
     publish.check_free(out, ["index.html", "run.json", *(f"{name}.csv" for name in tables)])

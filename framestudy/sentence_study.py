@@ -46,7 +46,7 @@ class SentenceStudy:
         self.coded = pd.DataFrame({"id": [], "text": [], "frames": []}, dtype=str)
         if self.settings.coded:
             self.coded = read_coded(
-                self.settings.coded, study.base, study.codebook, bool(study.settings.codebook)
+                self.settings.coded, study.base, study.codebook, study.settings.codebook is not None
             )
         texts = study.corpus.sample(frac=1, random_state=study.settings.seed)
         self.shown = texts.sort_values("frame", key=pd.notna, kind="stable").head(EXAMPLES)
@@ -56,7 +56,7 @@ class SentenceStudy:
     def work(self) -> list[jobs.Job]:
         study, name = self.study, self.settings.model
         model, corpus, merged = sentences.need_embeddings(study.model(name)), study.corpus, {}
-        if self.settings.merge == "after" and study.settings.codebook:
+        if self.settings.merge == "after" and study.settings.codebook is not None:
             fine, merged = study.codebook.unmerged(), study.codebook.merged
             corpus = read_entries(study.settings.corpora, fine, study.base).corpus
             model = clone(model).set_params(codebook=fine)

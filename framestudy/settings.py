@@ -101,7 +101,7 @@ def _items(key: str) -> BeforeValidator:
 class Settings(Section):
     title: str = "A study of frames"
     note: str = ""
-    codebook: str | None = None
+    codebook: Any = None
     corpora: Annotated[list[Entry], _items("path"), Field(min_length=1)]
     source: str | None = None
     issues: Words = []

@@ -125,7 +125,7 @@ def _cell(rows: pd.DataFrame, frames: list[str], any_sample: bool) -> pd.DataFra
     weights = rows.stratum[coded].map(sizes / drawn).to_numpy() / len(rows)
     share, low, high = _corrected(x, y, coded, weights, pd.factorize(rows.cluster)[0])
     blanks = (rows.sampled & ~coded).sum()
-    note = f"{blanks} sampled texts were left blank" if blanks else ""
+    note = f"sampled texts left blank: {blanks}" if blanks else ""
     return table.assign(share=share, low=low, high=high, note=note)
 
 

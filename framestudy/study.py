@@ -51,7 +51,8 @@ class Study:
     def __init__(self, settings: Settings, base: Path) -> None:
         self.settings, self.base = settings, base
         named = settings.codebook
-        self.codebook = load_codebook(base / named if named and fold(named) != "mfc" else named)
+        is_path = isinstance(named, str | Path | int | float | list) and fold(named) != "mfc"
+        self.codebook = load_codebook(base / str(named) if is_path else named)
         self.entries = {entry.name or entry.model: entry for entry in settings.models}
         if len(self.entries) < len(settings.models):
             raise InputError("Two of `models` have the same name. Give one a `name:`.")
@@ -84,7 +85,7 @@ class Study:
         return clone(untrained).set_params(**{key: model.get_params()[key] for key in same})
 
     def read(self, whole_samples: bool = True) -> Reading:
-        named = self.codebook if self.settings.codebook else None
+        named = None if self.settings.codebook is None else self.codebook
         time = self.settings.apply.time if self.settings.apply else None
         return read_entries(self.settings.corpora, named, self.base, whole_samples, time)
 

@@ -16,7 +16,11 @@ study:
     - weighted-svm
     - lexicon
     - codebook
-    - {model: tuned, checkpoint: sentence-transformers/all-MiniLM-L6-v2, layers: 2}
+    - model: tuned
+      checkpoint: sentence-transformers/all-MiniLM-L6-v2
+      layers: 2
+      epochs: 2
+      regimes: [SISC, AISC, AIAC]
   folds: 5
   apply: {model: hybrid, by: party, time: date, period: decade}
   sentences: {model: hybrid, coded: "demo:sentences"}

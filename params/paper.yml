@@ -10,7 +10,7 @@ study:
       context: speeches
       # To start from Hansard instead, make the path its folder of XML files, and add:
       # keep: {chamber: House, bill: marriage, stage: second reading, date: {from: 2004, to: 2017}}
-      # join: coded.xlsx
+      # join: coded.xlsx         # `framestudy sample` writes this sheet, for you to fill in
   source: news
   issues: [samesex, immigration]
   models:

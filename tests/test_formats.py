@@ -43,7 +43,7 @@ def test_mfc(tmp_path):
     first = corpus.iloc[0]
     assert (first.issue, first.context, first.outlet) == ("farms", "news", "the daily")
     assert str(first.date.date()) == "1999-02-03"
-    assert corpus.attrs["accounts"]["marked irrelevant"] == 1
+    assert corpus.attrs["accounts"]["marked irrelevant in the MFC"] == 1
 
 
 def test_the_papers_study_needs_only_its_two_paths(tmp_path):

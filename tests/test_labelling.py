@@ -196,7 +196,7 @@ def test_from_uncoded_texts_to_corrected_shares(tmp_path, tiny):
         assert len(job.train) and not set(job.train.text) & set(job.test)
     shares = application.shares(labels).query("share > 0")
     assert ((shares.low < 1 / 3) & (shares.high > 1 / 3)).all() and len(shares) == 9
-    assert shares.note.iloc[0] == "20 sampled texts were left blank"
+    assert shares.note.iloc[0] == "sampled texts left blank: 20"
     grown = pd.concat([table, planted.corpus(99, ["more"], ["news"], 5).assign(party="big")])
     with pytest.raises(InputError, match="no longer a random sample"):
         study(grown, join="second.xlsx").read()
@@ -296,3 +296,13 @@ def test_shares_leave_out_training_data_and_nothing_else():
         Application(load_study({"corpora": entries, "source": "news"})).texts["id"].tolist()
         == talk["id"].tolist()
     )
+
+
+def test_train_takes_a_study_for_several_coders(tmp_path):
+    table = ROWS.rename(columns={"frame": "Anna"}).assign(Ben=["Policy", *ROWS.frame[1:]])
+    corpora = [{"path": "texts.csv", "columns": {"frame": ["Anna", "Ben"]}}]
+    study = planted.study_file(tmp_path, table, corpora=corpora)
+    with pytest.raises(InputError, match="train study.yml"):
+        train(tmp_path / "texts.csv", tmp_path / "m", "svm")
+    assert train(study, tmp_path / "m", "svm").score(NEW.text, NEW.frame) > 0.9
+    assert "35 coded texts" in (tmp_path / "m/README.md").read_text("utf-8")

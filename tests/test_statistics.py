@@ -132,7 +132,7 @@ def test_only_a_random_sample_corrects_and_small_cells_ask_for_more():
     labels.loc[labels.index[labels.sampled & labels.party.eq("y")][:3], "frame"] = None
     notes = frame_shares(labels, by="Party").groupby("group").first()
     assert pd.isna(notes.share["x"]) and "code 15 more" in notes.note["x"]
-    assert notes.note["y"] == "3 sampled texts were left blank"
+    assert notes.note["y"] == "sampled texts left blank: 3"
 
 
 def test_irrelevant_disputed_and_strata():

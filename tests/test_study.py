@@ -77,7 +77,10 @@ def test_awkward_data_runs_and_the_report_says_how():
     assert set(study.predict().regime) == {"SISC", "SIAC"}
     told = " ".join(findings.on_plan(analysis.fits(study), study.skipped, 10))
     assert "6 folds, not 10" in told and "lacks Culture" in told and "lacks Morality" in told
-    assert "AISC was not run on farms (news): news has no coded text on another issue" in told
+    assert (
+        "AISC was not run on farms (news): the source context has no coded text on another issue"
+        in told
+    )
 
 
 def test_one_frame_is_a_clear_error():

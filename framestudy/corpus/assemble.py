@@ -140,7 +140,14 @@ class _Reader:
         table = self._tidy(table, entry, name)
         meets = values.kept(table, entry.keep, entry.date_format)
         if entry.keep and not meets.any():
-            raise InputError(f"`keep` leaves none of the {len(table)} texts of {name}. Loosen it.")
+            counts = (
+                f"{key} {values.kept(table, {key: rule}, entry.date_format).sum()}"
+                for key, rule in entry.keep.items()
+            )
+            raise InputError(
+                f"`keep` leaves none of the {len(table)} texts of {name}. Loosen it; alone, each "
+                f"rule keeps: {', '.join(counts)}."
+            )
         if table.empty:
             raise InputError(f"{name} holds no text.")
         table = table[meets]

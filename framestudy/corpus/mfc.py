@@ -57,5 +57,7 @@ def _article(record: dict) -> dict[str, Any]:
         "coders": coders,
         "date": "-".join(f"{int(part or 1):02}" for part in day) if day[0] else "",
         "outlet": record.get("source"),
-        "left out": "marked irrelevant" if record.get("irrelevant") or frame == IRRELEVANT else "",
+        "left out": "marked irrelevant in the MFC"
+        if record.get("irrelevant") or frame == IRRELEVANT
+        else "",
     }
