@@ -144,14 +144,16 @@ def on_drops(drops: pd.DataFrame, model: str | None) -> list[str]:
 
 
 def on_travel(f1: pd.DataFrame) -> list[str]:
-    """From F1 by frame and regime."""
+    """From F1 by frame and regime. A frame that was hardly learned has nothing to lose."""
+    f1 = f1[f1.SISC >= 0.3] if "SISC" in f1 else f1
     if (
         "SISC" not in f1
         or (change := (f1.drop(columns="SISC").mean(axis=1) - f1.SISC).dropna()).size < 2
     ):
         return []
     return [
-        f"{change.idxmax()} travels best: its F1 changes by {change.max():+.2f} outside SISC. "
+        f"Of the frames with an F1 of 0.3 or more in SISC, {change.idxmax()} travels best: its F1 "
+        f"changes by {change.max():+.2f} in the other regimes. "
         f"{change.idxmin()} travels worst, with {change.min():+.2f}."
     ]
 

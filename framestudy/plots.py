@@ -99,9 +99,10 @@ def plot_scores(scores: pd.DataFrame) -> Figure:
     models = list(scores.model.unique())
     alt = f"Accuracy with 95% intervals of {', '.join(models)}, for each regime and target."
     names = scores.regime + ": " + target_names(scores)
+    reach = max(scores.accuracy_high.max(), scores.commonest.max())
     across = 2 if names.nunique() == 4 else 3
     figure, panels = _panels(
-        scores, names, alt, 0.55 + 0.17 * len(models), across, sharex=True, sharey=True
+        scores, names, alt, 0.65 + 0.17 * len(models), across, sharex=True, sharey=True
     )
     for axes, part in panels:
         _dots(
@@ -115,9 +116,7 @@ def plot_scores(scores: pd.DataFrame) -> Figure:
         axes.axvline(part.commonest.iloc[0], color=GREY, linestyle="--", label="commonest frame")
         axes.set_title(f"{axes.get_title('left')}\nn = {part.n.iloc[0]:,}", loc="left")
         axes.set_yticks(range(len(models)), models)
-        axes.set(
-            ylim=(len(models) - 0.5, -0.5), xlim=(0, min(scores.accuracy_high.max() + 0.05, 1.02))
-        )
+        axes.set(ylim=(len(models) - 0.5, -0.5), xlim=(0, min(reach + 0.05, 1.02)))
         axes.xaxis.set_major_formatter(PercentFormatter(1, 0))
         axes.grid(axis="x", color="#e8e8e8")
     figure.supxlabel("accuracy, with its 95% interval", size=8)
