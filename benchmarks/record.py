@@ -66,15 +66,17 @@ def cold_cache():
         yield
 
 
+# A child's peak memory starts at its parent's, so a small process stands between.
+STOPWATCH = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, capture_output=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
+
 def measure(command, **options):
     """Seconds, and the peak memory in MB of the command's largest process."""
-    start = time.perf_counter()
-    process = subprocess.Popen(
-        command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **options
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise RuntimeError(f"{command} failed")
-    return time.perf_counter() - start, usage.ru_maxrss / (
-        2**20 if sys.platform == "darwin" else 2**10
-    )
+    printed = subprocess.check_output([sys.executable, "-c", STOPWATCH, *command], **options)
+    seconds, peak = map(float, printed.split())
+    return seconds, peak / (2**20 if sys.platform == "darwin" else 2**10)
