@@ -33,7 +33,7 @@ def write(name, table):
     print(f"\n{name}\n{text}", flush=True)
     page = ROOT / "docs" / "results.md"
     block = re.compile(rf"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
-    page.write_text(block.sub(lambda _: f"\n{text}\n\n", page.read_text("utf-8")), "utf-8")
+    page.write_text(block.sub(lambda _: f"\n{text}\n\n", page.read_text("utf-8"), count=1), "utf-8")
 
 
 def peer(task, **given):

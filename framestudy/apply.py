@@ -37,7 +37,7 @@ def population(reading: Reading, settings: Apply, source: str | None) -> pd.Data
         sampled = reading.design.sampled.groupby(entry).transform("any")
         unfinished = inside & (sampled | corpus.frame.isna().groupby(entry).transform("any"))
         elsewhere = unfinished & corpus.context.map(sameness).ne(sameness(source or ""))
-        unfinished = elsewhere if elsewhere.any() else unfinished
+        unfinished = elsewhere.groupby(entry).transform("any") if elsewhere.any() else unfinished
         kind = corpus.issue + "\n" + corpus.context
         # A fully coded file belongs with uncoded ones of its kind, unless those have a sample.
         alike = kind.isin(kind[unfinished]) & (not sampled[unfinished].any())

@@ -296,6 +296,8 @@ def test_shares_leave_out_training_data_and_nothing_else():
         Application(load_study({"corpora": entries, "source": "news"})).texts["id"].tolist()
         == talk["id"].tolist()
     )
+    mixed = load_study({"corpora": [pd.concat([news, talk])], "source": "news"})
+    assert len(Application(mixed).texts) == 39
 
 
 def test_train_takes_a_study_for_several_coders(tmp_path):
