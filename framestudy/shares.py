@@ -5,18 +5,17 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 from statsmodels.stats.proportion import proportion_confint
 
 from framestudy.codebook import DISPUTE, IRRELEVANT, NUMBER, Codebook, load_codebook, parts
 from framestudy.corpus.values import need_column, parse_dates, sameness, unify
+from framestudy.correction import Cell, corrected
 from framestudy.errors import InputError, fold, suggest
 from framestudy.tables import cell
 
 ALL, UNKNOWN = "all", "(blank)"
 COLUMNS = ["group", "period", "frame", "n", "n_coded", "raw", "share", "low", "high"]
 FEWEST_CODED = 20
-FEWEST_SEEN = 10  # of a frame, before the classifier may help with it
 PERIODS = {"decade": "Y", "year": "Y", "quarter": "Q", "month": "M"}
 TRUTH = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False, "": False}
 
@@ -123,46 +122,10 @@ def _cell(rows: pd.DataFrame, frames: list[str], any_sample: bool) -> pd.DataFra
             note=f"no random sample of {', '.join(unreached)}: code at least 2 each"
         )
     weights = rows.stratum[coded].map(sizes / drawn).to_numpy() / len(rows)
-    share, low, high = _corrected(x, y, coded, weights, pd.factorize(rows.cluster)[0])
+    share, low, high = corrected(Cell(x, y, coded, weights, pd.factorize(rows.cluster)[0]))
     blanks = (rows.sampled & ~coded).sum()
     note = f"sampled texts left blank: {blanks}" if blanks else ""
     return table.assign(share=share, low=low, high=high, note=note)
-
-
-def _corrected(
-    x: np.ndarray, y: np.ndarray, coded: np.ndarray, weights: np.ndarray, clusters: np.ndarray
-) -> tuple[Any, Any, Any]:
-    """Prediction-powered shares, from all texts' predictions x and the coded texts' frames y."""
-    w, relevance = weights[:, None], y.sum(axis=1, keepdims=True)
-    relevant = (w * relevance).sum()
-    alone = (w * y).sum(axis=0) / relevant
-    # An irrelevant text is in neither part of the ratio, so it moves no share.
-    truth = (y - alone * relevance) / relevant
-    guess = x[coded] - (w * x[coded]).sum(axis=0)
-    trust = (w * truth * guess).sum(axis=0) / np.maximum((w * guess**2).sum(axis=0), 1e-12)
-    trust = np.where(y.sum(axis=0) >= FEWEST_SEEN, trust.clip(0, 1 / relevant), 0)
-    share = (alone + trust * (x.mean(axis=0) - (w * x[coded]).sum(axis=0))).clip(0, 1)
-    share /= share.sum()
-    # What each text adds to the estimate: its label, and if it is coded, its label's error.
-    influence = trust * (x - x.mean(axis=0)) / len(x)
-    influence[coded] += w * (truth - trust * guess)
-    # A sample in which the classifier happens to make no error does not show that it makes none.
-    variance = (influence**2).sum(axis=0) + (trust > 0) * (weights**2).mean()
-    kish = (w * relevance).sum() ** 2 / ((w * relevance) ** 2).sum()
-    spread = share * (1 - share)
-    n = np.where(trust > 0, np.minimum(spread / np.maximum(variance, 1e-12), len(x)), kish)
-    if (count := clusters.max() + 1) < len(x):
-        sums = pd.DataFrame(influence).groupby(clusters).sum().to_numpy()
-        effect = (sums**2).sum(axis=0) / np.maximum((influence**2).sum(axis=0), 1e-12)
-        # Korn and Graubard: few clusters leave the variance itself unsure.
-        unsure = (stats.t.ppf(0.975, max(count - 1, 1)) / stats.norm.ppf(0.975)) ** 2
-        n = n / (np.maximum(effect * count / max(count - 1, 1), 1) * unsure)
-        # Of a frame seen in few clusters we cannot tell how it bunches, so each counts as one text.
-        seen = pd.DataFrame(y > 0).groupby(clusters[coded]).any()
-        n = np.where(seen.sum() < FEWEST_SEEN, np.minimum(n, len(seen)), n)
-    n = np.where(spread > 0, n, np.minimum(np.where(n > 0, n, kish), kish))
-    low, high = proportion_confint(share * n, n, method="beta")
-    return share, np.nan_to_num(low, nan=0), np.nan_to_num(high, nan=1)
 
 
 def share_differences(shares: pd.DataFrame) -> pd.DataFrame:

@@ -17,6 +17,7 @@ from framestudy import (
     score,
     share_differences,
 )
+from framestudy.correction import Cell, corrected
 
 
 def predictions(frame, fold=0, **models):
@@ -200,3 +201,58 @@ def test_a_drop_never_compares_one_other_context_with_another():
     ]
     scores = pd.DataFrame(rows, columns=["regime", "issue", "context", "model", "accuracy"])
     assert analysis.drops(scores).points.tolist() == [0, 0]
+
+
+def stratified(rng, sizes, coded, shares, recall, false_alarms):
+    """A cell of two frames, with so many texts, coded texts and true shares in each stratum."""
+    stratum = np.repeat(np.arange(len(sizes)), sizes)
+    sampled = np.concatenate([np.arange(size) < coded for size in sizes])
+    frame = rng.random(len(stratum)) < np.array(shares)[stratum]
+    label = rng.random(len(stratum)) < np.where(frame, recall, false_alarms)
+    weights = np.array(sizes)[stratum[sampled]] / coded / len(stratum)
+    labels, frames = (np.c_[given, ~given].astype(float) for given in (label, frame))
+    return Cell(labels, frames[sampled], sampled, weights, np.arange(len(stratum)))
+
+
+UNEQUAL = [1800] + [20] * 10
+
+
+@pytest.mark.parametrize(("recall", "false_alarms"), [(0.7, 0), (0.95, 0.05), (0.8, 0.2)])
+@pytest.mark.parametrize(
+    ("sizes", "coded", "shares"),
+    [
+        (UNEQUAL, 15, [0.3] * 11),
+        (UNEQUAL, 15, [0.05] + [0.5] * 10),
+        (UNEQUAL, 15, [0.95] * 11),
+        ([3000, 600, 100], 100, [0.3] * 3),
+        ([3000, 600, 100], 100, [0.9, 0.99, 0.5]),
+        ([1000], 50, [0.97]),
+        ([2000], 200, [0.9]),
+    ],
+)
+def test_intervals_cover_with_unequal_strata_and_a_dominant_frame(
+    sizes, coded, shares, recall, false_alarms
+):
+    rng, truth = np.random.default_rng(0), np.average(shares, weights=sizes)
+    cells = (stratified(rng, sizes, coded, shares, recall, false_alarms) for _ in range(1000))
+    _, low, high = np.array([corrected(cell) for cell in cells])[:, :, 0].T
+    covered = ((low <= truth) & (truth <= high)).mean()
+    print(f"coverage {covered:.3f}")
+    assert covered >= 0.93
+
+
+def test_a_dominant_frame_that_few_speakers_avoid_is_covered():
+    rng, covered = np.random.default_rng(0), []
+    for _ in range(500):
+        cell = stratified(rng, [25] * 40, 8, rng.beta(0.98, 0.02, 40), 0.85, 0.15)
+        cell.clusters = np.arange(1000) // 25
+        _, low, high = corrected(cell)
+        covered.append(low[0] <= 0.98 <= high[0])
+    assert np.mean(covered) >= 0.93
+
+
+def test_a_dominant_frame_has_no_wider_an_interval_than_the_sample_alone():
+    labels = pd.DataFrame({"predicted": list("aaab") * 250, "sampled": np.arange(1000) < 50})
+    labels["frame"] = ["a"] * 3 + ["b"] + ["a"] * 46 + [""] * 950
+    first = frame_shares(labels).iloc[0]
+    assert (first.low, first.high) == pytest.approx(tuple(stats.binomtest(49, 50).proportion_ci()))
