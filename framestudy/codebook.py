@@ -11,12 +11,22 @@ from typing import Any
 import pandas as pd
 
 from framestudy.errors import InputError, fold, refuse, suggest
-from framestudy.tables import whole_table
+from framestudy.tables import parse_json, whole_table
 
 IRRELEVANT = "irrelevant"
 DISPUTE = " | "
 NUMBER = re.compile(r"(\d+)(?:[.,](\d+))?")
-NUMBERED = re.compile(r"(\d+(?:[.,]\d+)?)[\s.:)\-–]+(\D.*)")
+CODE = r"(?P<code>\d+(?:[.,]\d+)?)"
+CODE_AND_NAME = [
+    re.compile(rf"[\[(]?{CODE}[\s.:)\]=\-–]+(?P<name>\D.*)"),
+    re.compile(rf"(?P<name>\D.*?) ?[\[(]{CODE}[\])]"),
+]
+# What fastText, NVivo, MAXQDA and the MFC's code list put round a frame's name.
+TRIMMINGS = re.compile(r"^(__label__|(frames?|nodes|codes) ?(\\+|>|:) ?)+| (frame|primary)$")
+# An empty cell, as R, pandas, SQL, Stata and SPSS write it.
+MISSING = {"NA", "NaN", "nan", "<NA>", "NULL", "null", ".", "character(0)"}
+LIST = re.compile(r"""\[(.*)\]|c\((.*)\)|\{\s*["']choices["']\s*:\s*\[(.*)\]\s*\}""", re.DOTALL)
+LIST_ITEM = re.compile(r""""(?:[^"\\]|\\.)*"|'[^']*'|[^,\s][^,]*""")
 NO_PARENT = {"na", "n/a", "nan", "none", "null", "-"}
 DATA = Path(__file__).parent / "data"
 
@@ -59,7 +69,9 @@ class Codebook:
     def _names(self) -> dict[str, str]:
         long = {row.long_name: row.name for row in self.rows if row.long_name}
         names = {IRRELEVANT: IRRELEVANT} | long | {name: name for name in self.merged}
-        return {_plain(written): name for written, name in names.items()}
+        # A name as it stands wins over another that differs from it only in marks.
+        exact = {fold(written): name for written, name in names.items()}
+        return {_plain(written): name for written, name in names.items()} | exact
 
     def _by_code(self, code: str) -> str | None:
         codes = {fold(row.code): row.name for row in self.rows}
@@ -74,17 +86,21 @@ class Codebook:
     def parse(self, value: str, numbers: bool = True) -> str:
         """The name, before merging, of the frame that a coder typed."""
         typed = fold(value)
-        if name := self._names.get(_plain(typed)):
-            return name
+        for written in (typed, _plain(typed), _plain(TRIMMINGS.sub("", typed))):
+            if name := self._names.get(written):
+                return name
         if NUMBER.fullmatch(typed) and not numbers:
             raise InputError(
                 f'"{value}" is a number, and no codebook is named. Name `mfc` as the codebook if '
                 "these are its codes, or else the table of your own."
             )
-        if (both := NUMBERED.fullmatch(typed)) and (name := self._names.get(_plain(both[2]))):
-            if self._by_code(both[1]) != name:
-                raise InputError(f'"{value}": {both[1]} is not the code of "{name}". Keep one.')
-            return name
+        for both in filter(None, (pattern.fullmatch(typed) for pattern in CODE_AND_NAME)):
+            if name := self._names.get(_plain(both["name"])):
+                if self._by_code(both["code"]) != name:
+                    raise InputError(
+                        f'"{value}": {both["code"]} is not the code of "{name}". Keep one.'
+                    )
+                return name
         if name := self._by_code(typed):
             return name
         if NUMBER.fullmatch(typed):
@@ -93,9 +109,32 @@ class Codebook:
             hint = suggest(value, [*self.merged, IRRELEVANT])
         raise InputError(f'"{value[:60]}" is not a frame. {hint}')
 
+    def read(self, value: str, numbers: bool = True) -> str:
+        """A cell as its merged frame, a dispute such as "Crime | Economic", or "" if uncoded."""
+        written = [value.strip()] if value.strip() in self.merged else written_frames(value)
+        names = [self.parse(name, numbers) for name in written]
+        return settle([self.merged.get(name, name) for name in names]) if names else ""
+
+
+def written_frames(value: str) -> list[str]:
+    """What a cell says each coder gave. Annotation tools write one coder's frame as a list."""
+    value = value.strip()
+    if listed := LIST.fullmatch(value):
+        items = LIST_ITEM.findall("".join(filter(None, listed.groups())))
+        if len(items) > 1:
+            raise InputError(f'"{value[:60]}" lists several frames. Give each text its main one.')
+        value = "".join(items).strip()
+        if value.startswith('"'):
+            value = parse_json(value, value[:60])
+        value = value.strip("'")
+    if not value or value in MISSING:
+        return []
+    return [name.strip() for name in value.split("|")]
+
 
 def _plain(name: str) -> str:
-    return fold(name.replace("&", " and ").replace("_", " ").replace(",", " "))
+    """Without the marks that programs put between words. Those of a number stay."""
+    return fold(re.sub(r"[_,]|(?<=[^\W\d])[.\-](?=[^\W\d])", " ", name.replace("&", " and ")))
 
 
 def load_codebook(source: Any = "mfc") -> Codebook:

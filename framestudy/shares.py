@@ -7,17 +7,19 @@ import numpy as np
 import pandas as pd
 from statsmodels.stats.proportion import proportion_confint
 
-from framestudy.codebook import DISPUTE, IRRELEVANT, NUMBER, Codebook, load_codebook, parts
+from framestudy.codebook import IRRELEVANT, load_codebook, parts
 from framestudy.corpus.values import need_column, parse_dates, sameness, unify
 from framestudy.correction import Cell, corrected
 from framestudy.errors import InputError, fold, suggest
+from framestudy.spelling import respell
 from framestudy.tables import cell
 
 ALL, UNKNOWN = "all", "(blank)"
 COLUMNS = ["group", "period", "frame", "n", "n_coded", "raw", "share", "low", "high"]
 FEWEST_CODED = 20
 PERIODS = {"decade": "Y", "year": "Y", "quarter": "Q", "month": "M"}
-TRUTH = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False, "": False}
+TRUTH = dict.fromkeys(["true", "t", "1", "1.0", "yes"], True)
+TRUTH |= dict.fromkeys(["false", "f", "0", "0.0", "no", "na", ""], False)
 
 
 def frame_shares(
@@ -32,14 +34,14 @@ def frame_shares(
 
     `labels` has `predicted`, and for a correction `frame`, `sampled` and perhaps `stratum`.
     `raw` counts the labels. Where there is no corrected `share`, `note` says why. With a
-    `codebook`, `frame` may hold its codes, and every frame gets a row.
+    `codebook`, both columns may hold its codes, and every frame gets a row.
     """
     labels = labels.rename(columns=lambda column: fold(column)).reset_index(drop=True)
     blank = pd.Series("", labels.index)
     rows = pd.DataFrame(
         {
-            "predicted": need_column(labels, "predicted", "frame_shares").map(cell),
-            "frame": labels.get("frame", blank).map(cell).str.strip(),
+            "predicted": need_column(labels, "predicted", "frame_shares"),
+            "frame": labels.get("frame", blank),
             "sampled": labels.get("sampled", blank).map(sameness).map(TRUTH),
             "stratum": labels.get("stratum", blank).map(cell),
             "group": _groups(labels, by, "by") if by else ALL,
@@ -49,11 +51,10 @@ def frame_shares(
     )
     if rows.sampled.isna().any():
         raise InputError('The column "sampled" may hold only true and false.')
-    rows = rows[rows.predicted != ""].astype({"sampled": bool})
     book = None if codebook is None else load_codebook(codebook)
-    rows["frame"] = rows.frame.map(_spellings(rows.frame, set(rows.predicted), book))
+    rows = respell(rows.astype({"sampled": bool}), book)
     frames = book.frames if book else []
-    found = {*rows.predicted, *(frame for value in set(rows.frame) for frame in parts(value))}
+    found = {frame for value in {*rows.predicted, *rows.frame} for frame in parts(value)}
     frames = [*frames, *sorted(found - {IRRELEVANT, *frames})]
     cells = [
         _cell(part, frames, rows.sampled.any()).assign(group=group, period=when)
@@ -62,27 +63,6 @@ def frame_shares(
     ]
     table = pd.concat(cells, ignore_index=True) if cells else pd.DataFrame()
     return table.reindex(columns=[*COLUMNS, "note"])
-
-
-def _spellings(typed: pd.Series, predicted: set[str], book: Codebook | None) -> dict[str, str]:
-    """Each coded value in the spelling that the predictions use."""
-    names = {sameness(name): name for name in [IRRELEVANT, *predicted]}
-
-    def spelt(value: str) -> str:
-        if sameness(value) not in names:
-            try:
-                known = book or load_codebook()
-                name = known.parse(value, numbers=book is not None)
-                names[sameness(value)] = known.merged.get(name, name)
-            except InputError:
-                if book or (NUMBER.fullmatch(value) and not any(map(NUMBER.fullmatch, predicted))):
-                    raise
-        return names.setdefault(sameness(value), value)
-
-    return {
-        value: value and DISPUTE.join(spelt(v.strip()) for v in value.split("|"))
-        for value in typed.unique()
-    }
 
 
 def _groups(labels: pd.DataFrame, column: str, key: str) -> pd.Series:
@@ -104,10 +84,15 @@ def periods(dates: pd.Series, period: str) -> pd.Series:
     )
 
 
+def _as_numbers(values: pd.Series, frames: list[str]) -> np.ndarray:
+    """Texts by frames. A text with no label has a row of zeros."""
+    which, distinct = pd.factorize(values)
+    return pd.DataFrame(map(parts, distinct), columns=frames).fillna(0).to_numpy(float)[which]
+
+
 def _cell(rows: pd.DataFrame, frames: list[str], any_sample: bool) -> pd.DataFrame:
     coded = (rows.sampled & rows.frame.ne("")).to_numpy()
-    x = (rows.predicted.to_numpy()[:, None] == np.array(frames, dtype=object)).astype(float)
-    y = pd.DataFrame(map(parts, rows.frame[coded]), columns=frames).fillna(0).to_numpy(float)
+    x, y = _as_numbers(rows.predicted, frames), _as_numbers(rows.frame[coded], frames)
     relevant, n_coded = rows.frame.ne(IRRELEVANT).to_numpy(), int(y.any(axis=1).sum())
     table = pd.DataFrame({"frame": frames, "n": relevant.sum(), "n_coded": n_coded})
     table["raw"] = x[relevant].mean(axis=0)

@@ -256,3 +256,37 @@ def test_a_dominant_frame_has_no_wider_an_interval_than_the_sample_alone():
     labels["frame"] = ["a"] * 3 + ["b"] + ["a"] * 46 + [""] * 950
     first = frame_shares(labels).iloc[0]
     assert (first.low, first.high) == pytest.approx(tuple(stats.binomtest(49, 50).proportion_ci()))
+
+
+@pytest.mark.parametrize("typed", ["political", "13", 13.0, "13. Political", '["Political"]'])
+def test_predictions_are_read_as_coded_frames_are(typed):
+    labels = pd.DataFrame({"predicted": [typed, "Political", "crime", "Crime"]})
+    shares = frame_shares(labels, codebook="mfc").query("raw > 0")
+    assert dict(zip(shares.frame, shares.raw, strict=True)) == {"Crime": 0.5, "Political": 0.5}
+
+
+def test_without_a_codebook_spellings_are_one_and_slips_are_refused():
+    def raw(*predicted, **more):
+        shares = frame_shares(pd.DataFrame({"predicted": predicted}), **more)
+        return dict(zip(shares.frame, shares.raw, strict=True))
+
+    assert raw("political", "political", "Political ", "Crime") == {
+        "Crime": 0.25,
+        "Political": 0.75,
+    }
+    assert raw("Legal", "Illegal", "frame 1", "frame 2")["Illegal"] == 0.25
+    assert raw("1", "1.0", 1, "2") == {"1": 0.75, "2": 0.25}
+    for slip, message in {"Econmic": 'mean "Economic"', "13": "is a number"}.items():
+        with pytest.raises(InputError, match=message):
+            raw("Crime", "Political", slip)
+    with pytest.raises(InputError, match='mean "Economic"'):
+        raw("Crime", "Econmic", codebook="mfc")
+    with pytest.raises(InputError, match='mean "Environment"'):
+        raw("Environment", "Environment", "Enviroment")
+
+
+def test_a_text_with_no_label_stays_in_the_population_and_the_sample():
+    labels = pd.DataFrame({"frame": ["a", "b"] * 20, "predicted": ["a", None] * 20})
+    shares = frame_shares(labels.assign(sampled=True))
+    assert shares[["n", "n_coded"]].eq(40).all().all()
+    assert shares.share.tolist() == pytest.approx([0.5, 0.5]) and shares.raw.tolist() == [0.5, 0]

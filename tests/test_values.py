@@ -185,3 +185,37 @@ def test_a_passage_column_beside_each_texts_frame_loses_no_frame():
 def test_a_repeated_row_is_not_a_second_coder():
     rows = pd.DataFrame({"id": "a", "text": "x", "frame": ["Crime", "Crime"]})
     assert "coders" not in read_corpus(rows)
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        ["Quality of life"],
+        "['Quality of life']",
+        'c("Quality of life")',
+        {"choices": ["Quality of life"]},
+        [10],
+        "__label__quality-of-life",
+        "Quality.of.life",
+        "[10] Quality of life",
+        "10 = Quality of life",
+        "Quality of life (10)",
+        "Quality of life primary",
+        r"Nodes\\Frames\\Quality of life",
+        "Frames > Quality of life",
+        "10.00",
+    ],
+    ids=str,
+)
+def test_frames_as_other_programs_write_them(typed):
+    blanks = [[], "[]", "NA", "nan", "<NA>", "NULL", ".", "character(0)"]
+    frames = read_corpus(table(frame=[typed, *blanks]), "mfc").frame
+    assert frames[0] == "Quality of life" and frames[1:].isna().all()
+
+
+def test_a_list_is_recoded_and_several_frames_are_no_dispute():
+    assert (
+        read_corpus(table(frame=[["Law"]]), recode={"frame": {"law": "Crime"}}).frame[0] == "Crime"
+    )
+    with pytest.raises(InputError, match="row 1: .* lists several frames"):
+        read_corpus(table(frame=[["Crime", "Policy"]]))

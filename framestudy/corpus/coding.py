@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from framestudy.codebook import Codebook, parts, settle
+from framestudy.codebook import Codebook, parts, settle, written_frames
 from framestudy.corpus.values import recode, unify
 from framestudy.errors import InputError
 from framestudy.settings import Entry
@@ -65,17 +65,14 @@ class Coding:
         return table.drop(columns=used, errors="ignore")
 
     def _frame(self, value: str) -> str:
-        """The merged frame, or "" for none. "NA" is how R writes an empty cell."""
+        """The merged frame, or "" for none."""
         if value not in self._parsed:
             typed = value
-            if "frame" in self.entry.recode:
-                typed = recode(pd.Series([value]), self.entry.recode["frame"])[0]
-            blank = typed.strip() in {"", "NA"} - set(self.codebook.merged)
-            names = (
-                [] if blank else [self.codebook.parse(v, self.numbers) for v in typed.split("|")]
-            )
-            merged = [self.codebook.merged.get(name, name) for name in names]
-            self._parsed[value] = settle(merged) if merged else ""
+            if mapping := self.entry.recode.get("frame"):
+                typed = recode(pd.Series([value]), mapping)[0]
+                if typed == value:
+                    typed = "|".join(recode(pd.Series(written_frames(value)), mapping))
+            self._parsed[value] = self.codebook.read(typed, self.numbers)
         return self._parsed[value]
 
     def _add_frames(self, row: dict, columns: list[str], origin: str, repeats: bool) -> None:
