@@ -9,7 +9,7 @@ import pandas as pd
 from framestudy import jobs
 from framestudy.codebook import trainable
 from framestudy.regimes import TARGET
-from framestudy.scores import marks, wilson
+from framestudy.scores import count_copies, marks, wilson
 from framestudy.study import Study
 
 FEWEST_TESTED = 25
@@ -86,9 +86,11 @@ class Adaptation:
         results = jobs.results(self.work, self.study.settings.cluster)
         trials = []
         for (about, test, _), result in zip(self._trials, results, strict=True):
-            rows = marks(test.assign(predicted=result.predictions.predicted.to_numpy()))
+            predicted = result.predictions.predicted.to_numpy()
+            rows = marks(test.assign(predicted=predicted, copies=count_copies(test.group)))
             trials.append(
-                about | {"n": len(test), "accuracy": rows.right.sum() / rows.weight.sum()}
+                about
+                | {"n": test.group.nunique(), "accuracy": rows.right.sum() / rows.weight.sum()}
             )
         if not trials:
             return pd.DataFrame(columns=COLUMNS)

@@ -5,10 +5,8 @@ import pandas as pd
 from framestudy import analysis
 from framestudy.corpus.assemble import ONLY
 from framestudy.regimes import MEANINGS, TARGET
-from framestudy.scores import CONCLUSIVE
 from framestudy.shares import ALL, share_differences
-
-LEVEL = 0.05
+from framestudy.significance import CONCLUSIVE, LEVEL
 
 
 def percent(value: float, low: float, high: float) -> str:

@@ -50,7 +50,7 @@ def train(
     """
     from framestudy.findings import percent
     from framestudy.regimes import hold_out
-    from framestudy.scores import score
+    from framestudy.scores import count_copies, score
 
     check_destination(Path(out))
     study = _study_of(files, codebook)
@@ -82,7 +82,7 @@ def train(
         tested = held.assign(
             regime="", issue="", context="", model="", predicted=probe.predict(held.text)
         )
-        [found] = score(tested).itertuples()
+        [found] = score(tested.assign(copies=count_copies(held.group))).itertuples()
         card.append(
             f"A second fit, with {found.n:,} of these texts held out, got "
             f"{percent(found.accuracy, found.accuracy_low, found.accuracy_high)} of them "

@@ -200,7 +200,8 @@ def methods(study: Study, tables: dict[str, pd.DataFrame]) -> str:
             f"{f' on {study.source}' * (study.source != findings.ONLY)} and tested in the regimes "
             f"{', '.join(scores.regime.unique())}, with seed "
             f"{settings.seed}. Copies and near-copies of a test text were kept out of training. "
-            "Accuracy has a Wilson interval, and macro-F1, over the target's frames, a "
+            "In scores and tests, each text was weighted by one over its number of copies. "
+            "Accuracy has a Wilson interval, and macro-F1, over the target's frames, a Bayesian "
             "bootstrap one."
         )
     if "SISC" in set(scores.regime):
@@ -210,16 +211,17 @@ def methods(study: Study, tables: dict[str, pd.DataFrame]) -> str:
         )
     if len(tables["comparisons"]):
         told.append(
-            f"Models were compared with {study.reference}: across folds by the Nadeau–Bengio "
+            f"Models were compared with {' or '.join(tables['comparisons'].reference.unique())}: "
+            "across folds by the Nadeau–Bengio "
             "corrected t-test, on one test set by McNemar's exact test, with Holm's adjustment "
-            "within each target and regime."
+            "of tests and intervals within each target and regime."
         )
     if "shares" in tables and tables["shares"].share.notna().any():
         cluster = settings.apply and settings.apply.cluster
         told.append(
             "Frame shares are prediction-powered estimates, corrected within each group and period "
             "with a random coded sample whose predictions came from fits that had not seen it. "
-            "Their intervals are Clopper–Pearson on the effective sample "
-            f"size{f', clustered by {cluster}' if cluster else ''}."
+            "Their intervals extend Clopper and Pearson's to weighted "
+            f"samples{f', clustered by {cluster}' if cluster else ''}."
         )
     return " ".join(told)

@@ -138,6 +138,8 @@ def _write_report(study: Study, draft: Path, study_file: str, failures: dict[str
     from papermill import PapermillExecutionError
 
     predictions, more = study.predict(), []
+    if study.reference not in set(predictions.model):  # the data supports none of its regimes
+        study.reference = study.settings.reference = next(iter(predictions.model), None)
     tables = {
         "scores": score(predictions),
         "predictions": predictions[PREDICTIONS],

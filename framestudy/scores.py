@@ -1,37 +1,45 @@
-"""Scores with 95% intervals, and tests of the difference between models.
+"""Scores with 95% intervals, and comparisons between models.
 
-A text in dispute counts for each coder's frame in equal part.
+A text in dispute counts for each coder's frame in equal part, and the `copies` of a text count as
+one text between them. A text with no label is wrong.
 """
 
 import numpy as np
 import pandas as pd
-from scipy import stats
-from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
-from framestudy.codebook import parts
+from framestudy.codebook import parts, scorable
+from framestudy.corpus.values import unify
+from framestudy.errors import InputError, suggest
 from framestudy.regimes import TARGET
+from framestudy.significance import across_folds, holm, on_one_set
 
 RESAMPLES = 2000
 SCORES = "n accuracy accuracy_low accuracy_high macro_f1 macro_f1_low macro_f1_high commonest"
-COMPARISONS = "model reference difference low high test p p_adjusted"
-# The tests that conclusions are drawn from. The paper's plain t-test is only reported.
-CONCLUSIVE = ["corrected t", "mcnemar"]
+COMPARISONS = ["model", "reference", "difference", "low", "high", "test", "p", "p_adjusted"]
 
 
-def marks(predictions: pd.DataFrame) -> pd.DataFrame:
-    """A row for each frame that a text was given, with its `weight` and whether it was `right`."""
-    shares = [list(parts(frame).items()) for frame in predictions.frame]
-    rows = predictions.iloc[np.repeat(np.arange(len(shares)), [len(s) for s in shares])]
-    frames = [frame for share in shares for frame, _ in share]
-    rows = rows.assign(
-        frame=pd.array(frames, dtype=str), weight=np.array([w for s in shares for _, w in s], float)
-    )
-    return (
-        rows.assign(right=rows.weight * rows.frame.eq(rows.predicted))
-        if "predicted" in rows
-        else rows
-    )
+def marks(texts: pd.DataFrame) -> pd.DataFrame:
+    """A row for each frame that a text was given, with its `weight`.
+
+    Predictions also get `whole`, the weight of the whole text, and `right`, the weight won.
+    """
+    shares = [list(parts(frame).items()) for frame in texts.frame]
+    rows = texts.iloc[np.repeat(np.arange(len(shares)), [len(s) for s in shares])]
+    frames = pd.Series([frame for share in shares for frame, _ in share], dtype=object)
+    weight = np.array([part for share in shares for _, part in share], float)
+    if "predicted" not in rows:
+        return rows.assign(frame=frames.astype(str).array, weight=weight)
+    names = unify(pd.concat([frames, rows.predicted.astype(object)], ignore_index=True)).array
+    rows = rows.assign(frame=names[: len(rows)], predicted=names[len(rows) :])
+    rows["whole"] = 1 / rows.copies.fillna(1) if "copies" in rows else 1.0
+    rows["weight"] = rows.whole * weight
+    return rows.assign(right=rows.weight * rows.frame.eq(rows.predicted))
+
+
+def count_copies(groups: pd.Series) -> pd.Series:
+    """For each text of one test set, how many in that set are of its group of copies."""
+    return groups.map(groups.value_counts())
 
 
 def confusion(predictions: pd.DataFrame) -> pd.DataFrame:
@@ -56,15 +64,31 @@ def wilson(right: float, n: float) -> tuple[float, float]:
 def score(predictions: pd.DataFrame) -> pd.DataFrame:
     """Accuracy and macro-F1 for each regime, target and model."""
     rows = []
-    for keys, part in predictions.groupby([*TARGET, "model"], sort=False):
+    for keys, part in predictions.groupby([*TARGET, "model"], sort=False, dropna=False):
         counts = confusion(part).to_numpy()
-        total, macro = counts.sum(), np.nanmean(f1(counts))
-        drawn = np.random.default_rng(0).multinomial(len(part), counts.ravel() / total, RESAMPLES)
-        low, high = np.quantile(np.nanmean(f1(drawn.reshape(-1, *counts.shape)), 1), [0.025, 0.975])
-        accuracy = counts.trace() / total, *wilson(counts.trace(), total)
-        macro_f1 = macro, min(low, macro), max(high, macro)
-        rows.append((*keys, len(part), *accuracy, *macro_f1, counts.sum(axis=1).max() / total))
+        if total := counts.sum():
+            accuracy = counts.trace() / total, *wilson(counts.trace(), total)
+            commonest = counts.sum(axis=1).max() / total
+            rows.append(
+                (*keys, scorable(part.frame).sum(), *accuracy, *_macro_f1(counts), commonest)
+            )
     return pd.DataFrame(rows, columns=[*TARGET, "model", *SCORES.split()])
+
+
+def _macro_f1(counts: np.ndarray) -> tuple[float, float, float]:
+    """With an interval by the Bayesian bootstrap (Rubin 1981), in which no frame goes missing.
+
+    So that a perfect score still has a range, each end allows for one more text against it.
+    """
+    rng, counts = np.random.default_rng(0), np.pad(counts, (0, 1))
+    commonest, no_label = counts.sum(axis=1).argmax(), len(counts) - 1
+    ends = []
+    for label, quantile in [(no_label, 0.025), (commonest, 0.975)]:
+        drawn = rng.gamma(counts, size=(RESAMPLES, *counts.shape))
+        drawn[:, commonest, label] += rng.gamma(1, size=RESAMPLES)
+        ends.append(np.quantile(np.nanmean(f1(drawn), axis=1), quantile))
+    macro = float(np.nanmean(f1(counts)))
+    return macro, min(ends[0], macro), max(ends[1], macro)
 
 
 def score_by_frame(predictions: pd.DataFrame) -> pd.DataFrame:
@@ -80,47 +104,30 @@ def score_by_frame(predictions: pd.DataFrame) -> pd.DataFrame:
 def compare(predictions: pd.DataFrame, reference: str | None = None) -> pd.DataFrame:
     """Each model's accuracy less the reference's, on the same texts.
 
-    Where the reference did not run, the first model that did takes its place.
+    On a target where the reference did not run, the first model that did takes its place.
     """
+    known = list(predictions.model.unique())
+    if known and reference is not None and reference not in known:
+        raise InputError(
+            f'The reference "{reference}" has no predictions. {suggest(reference, known)}'
+        )
     rows = []
     for target, part in marks(predictions).groupby(TARGET, sort=False):
         models = list(part.model.unique())
         against = reference if reference in models else models[0]
-        texts = part.groupby(["model", "fold", "id"])[["right", "weight"]].sum()
+        texts = part.groupby(["model", "fold", "id"]).agg(
+            right=("right", "sum"), weight=("weight", "sum"), whole=("whole", "first")
+        )
         for model in models:
-            if model != against:
-                gains = (texts.right[model] - texts.right[against]).dropna()
-                tests = _across_folds if part.fold.nunique() > 1 else _on_one_set
-                rows += [
-                    (*target, model, against, *t, 1.0) for t in tests(gains, texts.weight[model])
-                ]
-    table = pd.DataFrame(rows, columns=[*TARGET, *COMPARISONS.split()])
-    holm = table.groupby([*TARGET, "test"]).p.transform(
-        lambda p: multipletests(p, method="holm")[1]
-    )
-    return table.assign(p_adjusted=holm)
-
-
-def _across_folds(gains: pd.Series, weights: pd.Series) -> list[tuple]:
-    by_fold = gains.groupby("fold").sum() / weights.groupby("fold").sum()
-    k, mean, found = len(by_fold), by_fold.mean(), []
-    # Nadeau and Bengio: folds share training data, which adds test size / training size.
-    for test, factor in {"paired t": 1 / k, "corrected t": 1 / k + 1 / (k - 1)}.items():
-        error = np.sqrt(factor * by_fold.var())
-        if error > 1e-12:
-            p = 2 * stats.t.sf(abs(mean) / error, k - 1)
-        else:  # every fold gave the same difference: only the signs are evidence
-            p = stats.binomtest(0, k).pvalue if mean else 1.0
-        reach = stats.t.ppf(0.975, k - 1) * error
-        found.append((mean, max(mean - reach, -1), min(mean + reach, 1), test, p))
-    return found
-
-
-def _on_one_set(gains: pd.Series, weights: pd.Series) -> list[tuple]:
-    wins, losses = int((gains > 0).sum()), int((gains < 0).sum())
-    p = stats.binomtest(wins, wins + losses).pvalue if wins + losses else 1.0
-    # Bonett and Price: one more win and one more loss keep the interval honest when both are few.
-    padded = np.r_[gains / weights.mean(), 1, -1]
-    low, high = stats.norm.interval(0.95, padded.mean(), stats.sem(padded, ddof=0))
-    difference = gains.sum() / weights.sum()
-    return [(difference, np.clip(low, -1, difference), np.clip(high, difference, 1), "mcnemar", p)]
+            paired = (
+                texts.loc[model].assign(gain=texts.right[model] - texts.right[against]).dropna()
+            )
+            if model != against and len(paired):
+                several = paired.index.get_level_values("fold").nunique() > 1
+                tests = across_folds(paired) if several else [on_one_set(paired)]
+                named = dict(zip(TARGET, target, strict=True), model=model, reference=against)
+                rows += [named | vars(test) for test in tests]
+    if not rows:
+        return pd.DataFrame(columns=[*TARGET, *COMPARISONS])
+    families = pd.DataFrame(rows).groupby([*TARGET, "test"], sort=False)
+    return pd.concat(holm(family) for _, family in families).sort_index()[[*TARGET, *COMPARISONS]]

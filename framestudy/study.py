@@ -18,11 +18,12 @@ from framestudy.errors import InputError, fold, refuse, suggest
 from framestudy.models.base import Model
 from framestudy.models.registry import make_model
 from framestudy.regimes import TARGET, Fit, plan_fits
+from framestudy.scores import count_copies
 from framestudy.settings import REGIMES, ModelEntry, Settings, check, listed
 from framestudy.starter import shipped
 from framestudy.tables import open_text
 
-PREDICTIONS = [*TARGET, "model", "fold", "id", "frame", "predicted", "confidence"]
+PREDICTIONS = [*TARGET, "model", "fold", "id", "frame", "predicted", "confidence", "copies"]
 
 
 def load_study(study: Any = None) -> "Study":
@@ -182,8 +183,11 @@ class Study:
     def predict(self, regime: Any = None, models: Any = None) -> pd.DataFrame:
         """A row for each model and test text, computing what the cache lacks."""
         tables = []
+        copies = self.coded.groupby(["issue", "context"]).group.transform(count_copies)
         for _, test, name, result in self._done(regime, models):
-            rows = test.assign(model=name, id=self.coded["id"], frame=self.coded.frame)
+            rows = test.assign(
+                model=name, id=self.coded["id"], frame=self.coded.frame, copies=copies
+            )
             rows = rows.join(result.predictions.set_axis(test.index))
             tables.append(rows[rows.regime.isin(_regimes(regime))])
         if not tables:

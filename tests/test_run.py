@@ -63,7 +63,7 @@ def test_the_tables_have_their_columns_and_the_planted_result(report):
     headers = {
         "scores": "regime,issue,context,model,n,accuracy,accuracy_low,accuracy_high,macro_f1,"
         "macro_f1_low,macro_f1_high,commonest",
-        "predictions": "regime,issue,context,model,fold,id,frame,predicted,confidence",
+        "predictions": "regime,issue,context,model,fold,id,frame,predicted,confidence,copies",
         "comparisons": "regime,issue,context,model,reference,difference,low,high,test,p,p_adjusted",
         "labels": "id,text,issue,context,frame,spans,party,date,sampled,predicted,confidence",
         "shares": "group,period,frame,n,n_coded,raw,share,low,high",

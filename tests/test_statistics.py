@@ -15,6 +15,7 @@ from framestudy import (
     frame_shares,
     load_codebook,
     score,
+    scores,
     share_differences,
 )
 from framestudy.correction import Cell, corrected
@@ -27,7 +28,7 @@ def predictions(frame, fold=0, **models):
 
 
 def guesses(rng, frame, accuracy):
-    return np.where(rng.random(len(frame)) < accuracy, frame, "z")
+    return np.where(rng.random(len(frame)) < accuracy, frame, "f")
 
 
 def test_scores_match_scikit_learn_over_the_targets_frames():
@@ -199,8 +200,8 @@ def test_a_drop_never_compares_one_other_context_with_another():
     rows = [
         (r, "i", c, "m", a) for r in ("SIAC", "AIAC") for c, a in (("forum", 0.6), ("tweets", 0.3))
     ]
-    scores = pd.DataFrame(rows, columns=["regime", "issue", "context", "model", "accuracy"])
-    assert analysis.drops(scores).points.tolist() == [0, 0]
+    table = pd.DataFrame(rows, columns=["regime", "issue", "context", "model", "accuracy"])
+    assert analysis.drops(table).points.tolist() == [0, 0]
 
 
 def stratified(rng, sizes, coded, shares, recall, false_alarms):
@@ -290,3 +291,71 @@ def test_a_text_with_no_label_stays_in_the_population_and_the_sample():
     shares = frame_shares(labels.assign(sampled=True))
     assert shares[["n", "n_coded"]].eq(40).all().all()
     assert shares.share.tolist() == pytest.approx([0.5, 0.5]) and shares.raw.tolist() == [0.5, 0]
+
+
+def test_copies_count_as_one_text_in_scores_and_tests():
+    rng = np.random.default_rng(0)
+    frame = rng.choice(list("abc"), 300)
+    once = predictions(frame, a=guesses(rng, frame, 0.2), b=guesses(rng, frame, 0.3))
+    retweets = pd.concat([once[once["id"] == 0]] * 3000).assign(copies=3000)
+    retweets["id"] = 1000 + np.arange(6000) // 2
+    many = pd.concat([once[once["id"] > 0].assign(copies=1), retweets])
+    assert score(many).n.tolist() == [3299] * 2
+    pd.testing.assert_frame_equal(
+        score(many).drop(columns="n"), score(once).drop(columns="n"), atol=0.003
+    )
+    pd.testing.assert_frame_equal(compare(many), compare(once))
+
+
+def test_rare_frames_stay_in_the_interval_of_macro_f1():
+    rng = np.random.default_rng(0)
+    common = rng.choice(list("abc"), 200)
+    predicted = [*guesses(rng, common, 0.8), *"aaa"]
+    [row] = score(predictions([*common, *"xyz"], m=predicted)).itertuples()
+    assert row.macro_f1 - 0.05 < row.macro_f1_low < row.macro_f1 < row.macro_f1_high < 0.5
+    [row] = score(predictions(common, m=common)).itertuples()
+    assert 0.98 < row.macro_f1_low < row.macro_f1_high == 1
+
+
+@pytest.mark.parametrize(
+    "shares", [[0.5, 0.3, 0.2], [0.9, 0.05, 0.05], [0.4, 0.3, 0.2, 0.05, 0.05]]
+)
+def test_the_interval_of_macro_f1_covers(shares):
+    rng, k = np.random.default_rng(0), len(shares)
+    chances = np.array(shares)[:, None] * (0.6 * np.eye(k) + 0.4 * np.array(shares))
+    counts = rng.multinomial(300, chances.ravel(), 400).reshape(-1, k, k)
+    _, low, high = np.array([scores._macro_f1(table) for table in counts]).T
+    covered = ((low <= scores.f1(chances).mean()) & (scores.f1(chances).mean() <= high)).mean()
+    print(f"coverage {covered:.3f}")
+    assert covered >= 0.93
+
+
+def test_a_missing_prediction_is_wrong_and_spelling_is_not():
+    rows = predictions(list("aabb"), m=["a", None, "B ", ""], all=list("aabb"))
+    assert score(rows).accuracy.tolist() == [0.5, 1]
+    assert compare(rows, "all").difference.tolist() == [-0.5]
+
+
+def test_a_misspelt_reference_is_refused():
+    with pytest.raises(InputError, match='Did you mean "hybrid"'):
+        compare(predictions(["a"], svm=["a"], hybrid=["a"]), "hybird")
+
+
+def test_folds_that_agree_still_give_an_interval():
+    frame, fold = np.full(50, "a"), np.arange(50) % 5 + 1
+    table = compare(
+        predictions(frame, fold, a=["z"] * 5 + ["a"] * 45, b=frame, c=["z"] * 5 + ["a"] * 45)
+    )
+    assert table.difference.tolist() == pytest.approx([0.1, 0.1, 0, 0])
+    assert (table.high - table.low > 0.1).all() and (table.low < 0).all()
+
+
+@pytest.mark.parametrize("fold", [0, np.arange(200) % 5 + 1], ids=["one set", "folds"])
+def test_an_interval_leaves_out_zero_just_where_the_adjusted_test_can_tell(fold):
+    rng, frame, tables = np.random.default_rng(0), np.full(200, "a"), []
+    for _ in range(40):
+        models = {f"m{i}": guesses(rng, frame, 0.5 + 0.04 * i) for i in range(6)}
+        tables.append(compare(predictions(frame, fold, **models)))
+    table = pd.concat(tables)
+    assert ((table.p < 0.05) & (table.p_adjusted >= 0.05)).any()
+    assert ((table.low > 0) | (table.high < 0)).equals(table.p_adjusted < 0.05)

@@ -162,3 +162,10 @@ def test_faults_in_settings(more, message):
 def test_a_rate_that_yaml_reads_as_a_string():
     study = study_of(planted.corpus(3), models=[{"model": "bert", "rate": "2e-5"}], seed=4)
     assert (study.models["bert"].rate, study.models["bert"].seed) == (2e-5, 4)
+
+
+def test_predictions_count_the_copies_within_each_target():
+    table = planted.corpus(12, ["farms"])
+    table.loc[[1, 2, 12, 13], "text"] = "RT @a: " + table.text[0]
+    copies = study_of(table).predict().set_index("id").copies
+    assert copies[table["id"]].tolist() == [3] * 3 + [1] * 9 + [2] * 2 + [1] * 10
