@@ -9,6 +9,7 @@ import pandas as pd
 from framestudy import encoder
 from framestudy.checkpoints import locate
 from framestudy.codebook import DATA, DISPUTE, IRRELEVANT
+from framestudy.entities import unescape
 from framestudy.regimes import TARGET
 from framestudy.scores import marks, score_by_frame
 from framestudy.settings import REGIMES
@@ -185,7 +186,7 @@ def passages(lexicons: pd.DataFrame, coded: pd.DataFrame, frames: list[str]) -> 
     for frame, words in lexicons.groupby("frame") if len(lexicons) else []:
         word = words.word.iloc[words["count"].argmax()]
         pattern = re.compile(rf"\b{re.escape(word)}\b", re.IGNORECASE)
-        hits = (pattern.search(text) for text in coded.text[coded.frame == frame])
+        hits = (pattern.search(unescape(text)) for text in coded.text[coded.frame == frame])
         if hit := next(filter(None, hits), None):
             rows.append((frame, word, f"…{hit.string[max(hit.start() - 90, 0) : hit.end() + 90]}…"))
     return in_frame_order(pd.DataFrame(rows, columns=["frame", "word", "text"]), frames)
@@ -213,7 +214,7 @@ def typical_words(predictions: pd.DataFrame, frames: list[str]) -> pd.DataFrame:
     if predictions.empty:
         return predictions
     tfidf = TfidfVectorizer(sublinear_tf=True, token_pattern=r"\w+|$")
-    bags, words = tfidf.fit_transform(predictions.text), tfidf.get_feature_names_out()
+    bags, words = tfidf.fit_transform(predictions.text.map(unescape)), tfidf.get_feature_names_out()
     telling = np.array([len(w) > 2 and w.isalpha() and w not in ENGLISH_STOP_WORDS for w in words])
     rows = []
     for frame in frames:

@@ -9,21 +9,63 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from framestudy.entities import unescape
+
 NOISE = re.compile(r"^\W*rt\s*@\s*\w+|https?\s*:\s*//\S+")
 WORD = re.compile(r"[\u3040-\u9fff]|\w+")
 # Copies share this much of the shorter text's three-word phrases, and of the longer one's. The
 # second bound keeps a stock sentence from chaining together all the speeches that contain it.
 OF_SHORTER, OF_LONGER = 0.6, 0.25
 PAIRS_AT_ONCE = 20_000
+# What so many texts share is a footer or a stock opening, if each has enough words of its own
+# beside it. A longer passage, or one with less beside it, is a story that was reprinted.
+FEWEST_SHARING, LONGEST_FOOTER = 4, 200
+OWN_WORDS, OWN_PART = 6, 0.1
+WHOLE_CORPUS = 20  # no story makes up most of so many texts
 
 
 def copy_groups(texts: Iterable[str]) -> np.ndarray:
     """A number for each text, which copies of one another share."""
-    plain = [" ".join(WORD.findall(NOISE.sub(" ", text.casefold()))) or text for text in texts]
+    plain = [_plain(text) for text in texts]
     if not plain:
         return np.zeros(0, dtype=int)
     which, distinct = pd.factorize(np.array(plain, dtype=object))
-    phrases = [_phrases(text) for text in distinct]
+    return pd.factorize(_groups([_phrases(text) for text in distinct], len(distinct))[which])[0]
+
+
+def _plain(text: str) -> str:
+    return " ".join(WORD.findall(NOISE.sub(" ", unescape(text).casefold()))) or text
+
+
+def _groups(texts: list[np.ndarray], corpus_size: int) -> np.ndarray:
+    """Texts that only a footer holds together are grouped again without it."""
+    groups = _linked([np.unique(phrases) for phrases in texts])
+    for group in np.flatnonzero(np.bincount(groups) >= FEWEST_SHARING):
+        members = np.flatnonzero(groups == group)
+        if own := _without_footer([texts[member] for member in members], corpus_size):
+            groups[members] = groups.max() + 1 + _groups(own, corpus_size)
+    return groups
+
+
+def _without_footer(texts: list[np.ndarray], corpus_size: int) -> list[np.ndarray] | None:
+    """Each text's own phrases; None where what the texts share is their substance."""
+    phrases, held_by = np.unique(np.concatenate([np.unique(t) for t in texts]), return_counts=True)
+    common = phrases[2 * held_by > max(held_by.max(), 2)]
+    shared = [np.isin(text, common) for text in texts]
+    # A word is the text's own if none of the three phrases that hold it is shared.
+    own = np.median([(np.convolve(marks, [1, 1, 1]) == 0).sum() for marks in shared])
+    length = np.median([marks.sum() for marks in shared])
+    short = length <= LONGEST_FOOTER and own >= OWN_PART * (own + length)
+    everywhere = len(texts) >= max(WHOLE_CORPUS, corpus_size / 2)
+    if not length or own < OWN_WORDS or not (short or everywhere):
+        return None
+    return [
+        text if marks.all() else text[~marks] for text, marks in zip(texts, shared, strict=True)
+    ]
+
+
+def _linked(phrases: list[np.ndarray]) -> np.ndarray:
+    """A number for each set of phrases, which those that overlap enough share."""
     # Sorting by the least hash puts copies side by side, even where their phrases are common.
     order = np.argsort([hashes[0] for hashes in phrases], kind="stable")
     sizes = np.array([len(phrases[i]) for i in order])
@@ -38,14 +80,15 @@ def copy_groups(texts: Iterable[str]) -> np.ndarray:
     shorter, longer = np.sort([sizes[a], sizes[b]], axis=0)
     same = (shared >= OF_SHORTER * shorter) & (shared >= OF_LONGER * longer)
     links = sparse.coo_array((shared[same], (order[a[same]], order[b[same]])), (len(order),) * 2)
-    return pd.factorize(connected_components(links, directed=False)[1][which])[0]
+    return connected_components(links, directed=False)[1]
 
 
 def _phrases(text: str) -> np.ndarray:
+    """A hash of each three words in a row."""
     words = np.array([crc32(word) for word in text.encode().split()] or [0], dtype=np.uint64)
     words = np.pad(words, (0, max(0, 3 - len(words))))
     mix = np.uint64(0x9E3779B97F4A7C15)
-    return np.unique(((words[:-2] * mix + words[1:-1]) * mix + words[2:]) * mix)
+    return ((words[:-2] * mix + words[1:-1]) * mix + words[2:]) * mix
 
 
 def _candidates(holds: sparse.csr_array, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

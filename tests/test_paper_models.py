@@ -113,3 +113,8 @@ def test_models_are_scikit_learn_classifiers():
     assert model.classes_.tolist() == ["Crime", "Health"] and model.predict(["x"])[0] == "Crime"
     with pytest.raises(InputError, match="at least two frames"):
         make_model("svm").fit(TEXTS, ["Crime"] * 3)
+
+
+def test_an_html_entity_is_no_word_of_a_lexicon():
+    model = make_model("lexicon").fit(["rents &amp; caf&eacute;s", "jail &gt; bail"], FRAMES[:2])
+    assert set(model.describe()["lexicon"].word) == {"rents", "cafés", "jail", "bail"}

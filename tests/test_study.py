@@ -169,3 +169,32 @@ def test_predictions_count_the_copies_within_each_target():
     table.loc[[1, 2, 12, 13], "text"] = "RT @a: " + table.text[0]
     copies = study_of(table).predict().set_index("id").copies
     assert copies[table["id"]].tolist() == [3] * 3 + [1] * 9 + [2] * 2 + [1] * 10
+
+
+@pytest.mark.parametrize(("footer", "own", "others"), [(60, 12, 0), (150, 20, 200), (400, 8, 0)])
+@pytest.mark.parametrize("layout", ["{own} {footer}", "{footer} {own}"])
+def test_a_shared_footer_makes_no_copies_and_hides_none(footer, own, others, layout):
+    rng = np.random.default_rng(0)
+    footer = planted.text(rng, "Crime", footer)
+    texts = [layout.format(own=planted.text(rng, "Health", own), footer=footer) for _ in range(45)]
+    texts += [planted.text(rng, "Economic") for _ in range(others)]
+    groups = copy_groups([*texts, f"{texts[0]} sent twice"])
+    assert groups.tolist() == [*range(len(texts)), 0]
+
+
+def test_a_story_that_many_papers_reprint_under_their_own_bylines_is_one_group():
+    rng = np.random.default_rng(0)
+    story = planted.text(rng, "Crime", 400)
+    texts = [f"{planted.text(rng, 'Health', 20)} {story}" for _ in range(12)]
+    assert set(copy_groups(texts)) == {0}
+    tweet = planted.text(rng, "Crime", 20)
+    assert set(copy_groups(f"@a{i} @b{i} {tweet} #c{i}" for i in range(50))) == {0}
+
+
+def test_html_entities_hide_no_copy():
+    texts = [
+        "Rents & fees & fares",
+        "Rents &amp; fees &amp;amp; fares",
+        "Rents &#38; fees &#x26; fares",
+    ]
+    assert set(copy_groups(texts)) == {0}

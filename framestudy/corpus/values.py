@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 from dateutil import parser
 
+from framestudy.entities import unescape
 from framestudy.errors import InputError, fold, refuse, suggest
 from framestudy.settings import listed
 from framestudy.tables import cell
@@ -131,7 +132,9 @@ def _mentions(values: pd.Series, phrases: list) -> pd.Series:
     """Whole words in any case, so that "LP" does not keep "ALP". A * stands for any letters."""
     patterns = (r"\s*".join(map(re.escape, cell(phrase).split())) for phrase in phrases)
     pattern = re.compile(rf"(?<!\w)(?:{'|'.join(patterns)})(?!\w)".replace(r"\*", r"\w*"), re.I)
-    return values.map(lambda value: bool(phrases and pattern.search(cell(value)))).astype(bool)
+    return values.map(lambda value: bool(phrases and pattern.search(unescape(cell(value))))).astype(
+        bool
+    )
 
 
 def _period(bound: Any) -> pd.Period:

@@ -34,6 +34,7 @@ class Model(ClassifierMixin, BaseEstimator):
     needs_training: ClassVar[bool] = True
     adapts: ClassVar[bool] = False  # uses `focus`, and is quick enough to be fitted many times
     keeps: ClassVar[str] = "It holds no training text."
+    in_format_1: ClassVar[dict[str, Any]] = {}  # what a model saved in that format left unsaid
 
     def fit(
         self, texts: Any, frames: Any, spans: Any = None, groups: Any = None, focus: Any = None

@@ -10,36 +10,38 @@ import pandas as pd
 from pydantic import PositiveInt
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
 
+from framestudy.entities import unescape
 from framestudy.errors import InputError
 from framestudy.models.base import Model
 
 RAREST, COMMONEST = 0.005, 0.98
 
 
-def words_of(text: str) -> list[str]:
-    return re.findall(r"\w+", text.lower())
-
-
 class Lexicon(Model):
     """For each frame, the words with the highest I(f, w) = log p(w | f) - log p(w)."""
 
     notebook = "lexicons"
+    in_format_1 = {"unescapes_": False}
 
     def __init__(
         self, codebook: Any = None, words: PositiveInt = 50, drop_stop_words: bool = True
     ) -> None:
         self.codebook, self.words, self.drop_stop_words = codebook, words, drop_stop_words
 
+    def _words(self, text: str) -> list[str]:
+        return re.findall(r"\w+", (unescape(text) if self.unescapes_ else text).lower())
+
     def _fit(self, rows: pd.DataFrame) -> None:
+        self.unescapes_: bool = True
         everywhere: Counter[str] = Counter()
         documents: Counter[str] = Counter()
         in_frame: dict[Any, Counter[str]] = defaultdict(Counter)
         for text, frame, spans in zip(rows.text, rows.frame, rows.spans, strict=True):
-            words = words_of(text)
+            words = self._words(text)
             everywhere.update(words)
             documents.update(set(words))
             for start, end, coded in spans or [(0, len(text), frame)]:
-                in_frame[coded].update(words_of(text[start:end]))
+                in_frame[coded].update(self._words(text[start:end]))
         allowed = {w for w, n in documents.items() if RAREST <= n / len(rows) <= COMMONEST}
         if self.drop_stop_words:
             allowed = {w for w in allowed - ENGLISH_STOP_WORDS if not any(map(str.isdigit, w))}
@@ -79,7 +81,7 @@ class Lexicon(Model):
                 self.weights_[word, frame] = weight or 1e-9
 
     def _scores(self, texts: list[str]) -> tuple[np.ndarray, dict[str, Any]]:
-        counts = CountVectorizer(analyzer=words_of, vocabulary=self.vocabulary_).transform(texts)
+        counts = CountVectorizer(analyzer=self._words, vocabulary=self.vocabulary_).transform(texts)
         scores, no_hit = counts @ self.weights_, np.diff(counts.indptr) == 0
         scores[no_hit, self.commonest_] = 1
         return scores, {"no_hit": no_hit}

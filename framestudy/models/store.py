@@ -15,7 +15,7 @@ from framestudy.errors import InputError
 from framestudy.models.base import Model
 from framestudy.models.registry import family_name, make_model
 
-FORMAT = 1
+FORMAT = 2
 LIMITS = (
     "Expect it to be less accurate on another issue, context, period or language than it was "
     "trained on. Counts of its labels are not frame shares until a random coded sample has "
@@ -96,6 +96,7 @@ def load_model(folder: str | Path) -> Model:
         rows = [Frame(**r | {"examples": tuple(r["examples"])}) for r in record["codebook"]["rows"]]
         codebook = Codebook(tuple(rows), record["codebook"]["mfc_codes"])
         model = make_model(record["model"], codebook=codebook, **record["settings"])
+        learned = model.in_format_1 | learned
         for name in filter(_is_learned, learned):
             setattr(model, name, learned[name])
         model.classes_ = np.array(learned["classes_"], dtype=object)
