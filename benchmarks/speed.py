@@ -17,7 +17,7 @@ import framestudy
 from framestudy import cache, encoder, sentences
 from framestudy.checkpoints import locate
 from framestudy.hardware import hardware
-from framestudy.models.hybrid import SMALL_ENCODER
+from framestudy.styles import SMALL_ENCODER
 
 SHORT, LONG = 1, 11  # sentences
 COMMAND = [sys.executable, "-m", "framestudy"]

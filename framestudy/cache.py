@@ -36,8 +36,10 @@ def file_checksum(path: Path) -> str:
 @cache
 def code_checksum(*patterns: str) -> str:
     """Changes when the package's files that match the patterns do."""
-    package = Path(__file__).parent
-    return key([file_checksum(path) for p in patterns for path in sorted(package.glob(p))])
+    found = {pattern: sorted(Path(__file__).parent.glob(pattern)) for pattern in patterns}
+    if gone := [pattern for pattern in patterns if not found[pattern]]:
+        raise FileNotFoundError(f"The package has no {gone[0]}, on which cached results depend.")
+    return key([file_checksum(path) for paths in found.values() for path in paths])
 
 
 @cache

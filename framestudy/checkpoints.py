@@ -1,5 +1,6 @@
 """Finding a pretrained model, on the hub or in a folder, and naming its exact revision."""
 
+import errno
 import json
 from dataclasses import dataclass
 from functools import cache
@@ -7,9 +8,22 @@ from pathlib import Path
 
 from framestudy.cache import file_checksum, key
 from framestudy.errors import InputError
+from framestudy.tables import parse_json
 
 SMALL_FILES = ["config.json", "token*.json", "*_tokens*.json", "vocab.*", "merges.txt", "*.model"]
 WEIGHTS = ["model*.safetensors*", "pytorch_model*.bin*"]
+STYLE_FILES = ["modules.json", "*sentence_*.json", "*_Pooling/config.json"]
+TOKENIZERS = [["tokenizer.json"], ["vocab.txt"], ["vocab.json", "merges.txt"], ["*.model"]]
+
+
+@dataclass(frozen=True)
+class Style:
+    """How a sentence encoder was trained to be used. `longest` is in tokens, and 0 is no limit."""
+
+    pooling: str = "mean"
+    prompt: str = ""
+    longest: int = 0
+    lower_case: bool = False
 
 
 @dataclass(frozen=True)
@@ -17,6 +31,7 @@ class Checkpoint:
     name: str
     revision: str
     folder: Path
+    style: Style = Style()
 
     @property
     def config(self) -> dict:
@@ -35,8 +50,8 @@ def locate(name: str, revision: str | None = None) -> Checkpoint:
     if not folder.is_dir():
         folder = _on_disk(name, revision) or _download(name, revision)
         return Checkpoint(name, folder.name, folder)
-    if not _complete(folder):
-        raise InputError(f"{name} is not a checkpoint: it needs config.json and the weights.")
+    if lacking := _lacking(folder):
+        raise InputError(f"{name} is not a whole checkpoint: it lacks {lacking}. Copy it again.")
     files = sorted({path for pattern in SMALL_FILES + WEIGHTS for path in folder.glob(pattern)})
     found = _contents(tuple((path, path.stat().st_ctime_ns, path.stat().st_size) for path in files))
     if revision not in (None, found):
@@ -49,8 +64,22 @@ def _contents(files: tuple[tuple[Path, int, int], ...]) -> str:
     return key([(path.name, file_checksum(path)) for path, _, _ in files])
 
 
-def _complete(folder: Path) -> bool:
-    return (folder / "config.json").exists() and any(any(folder.glob(w)) for w in WEIGHTS)
+def _lacking(folder: Path) -> str | None:
+    """transformers would make up an empty tokenizer, and say nothing."""
+    if not (folder / "config.json").is_file():
+        return "config.json"
+    if not any(all(any(folder.glob(file)) for file in files) for files in TOKENIZERS):
+        return "the tokenizer's files, such as tokenizer.json"
+    for whole in ("model.safetensors", "pytorch_model.bin"):
+        index = folder / f"{whole}.index.json"
+        if (folder / whole).is_file():
+            return None
+        if index.is_file():
+            shards = sorted(
+                set(parse_json(index.read_text("utf-8"), str(index))["weight_map"].values())
+            )
+            return ", ".join(name for name in shards if not (folder / name).is_file()) or None
+    return "the weights, such as model.safetensors"
 
 
 def _on_disk(name: str, revision: str | None) -> Path | None:
@@ -61,23 +90,51 @@ def _on_disk(name: str, revision: str | None) -> Path | None:
     except ValueError:
         return None
     folder = Path(config).parent if isinstance(config, str) else None
-    return folder if folder and _complete(folder) else None
+    return folder if folder and not _lacking(folder) else None
 
 
 def _download(name: str, revision: str | None) -> Path:
+    for weights in WEIGHTS:
+        folder = fetch(name, revision, [*SMALL_FILES, *STYLE_FILES, weights])
+        if not _lacking(folder):
+            return folder
+    raise InputError(f'The checkpoint "{name}" cannot be used: it lacks {_lacking(folder)}.')
+
+
+def fetch(name: str, revision: str | None, patterns: list[str]) -> Path:
+    """The folder into which these files of the checkpoint have been downloaded."""
     from huggingface_hub import snapshot_download
 
-    reason = "it has no PyTorch weights"
     try:
-        # The weights come last, so that a download which was cut short never looks complete.
-        for patterns in [SMALL_FILES, *([weights] for weights in WEIGHTS)]:
-            folder = Path(snapshot_download(name, revision=revision, allow_patterns=patterns))
-            if _complete(folder):
-                return folder
+        return Path(snapshot_download(name, revision=revision, allow_patterns=patterns))
     except Exception as error:  # the hub's HTTP client raises classes of its own
-        reason = type(error).__name__
-    raise InputError(
-        f'The checkpoint "{name}" is not a folder and could not be downloaded ({reason}). '
-        "Check the name and your connection, or download it elsewhere and give its folder as "
-        "`checkpoint:`."
-    )
+        if getattr(error, "errno", None) in (errno.ENOSPC, errno.EACCES, errno.EROFS):
+            raise
+        raise InputError(
+            f'The checkpoint "{name}" is not a folder and could not be downloaded. {_why(error)} '
+            "Or download it elsewhere, and give its folder as `checkpoint:`."
+        ) from error
+
+
+def _why(error: BaseException) -> str:
+    from huggingface_hub import errors
+
+    if isinstance(error, errors.LocalEntryNotFoundError) and error.__cause__:
+        return _why(error.__cause__)
+    status = getattr(getattr(error, "response", None), "status_code", 0)
+    if isinstance(error, errors.GatedRepoError):
+        return "It is gated: accept its terms on its page, then log in with `hf auth login`."
+    if isinstance(error, errors.RevisionNotFoundError):
+        return "The hub no longer has the revision that the model was trained on."
+    if isinstance(error, errors.RepositoryNotFoundError | errors.HFValidationError):
+        return "The hub has no public model of that name. Check it, or log in if it is private."
+    if isinstance(error, errors.OfflineModeIsEnabled):
+        return "HF_HUB_OFFLINE is set. Unset it for one run."
+    if status in (401, 403):
+        return f"The hub refused (status {status}). Check your token, and any proxy's rules."
+    if status == 429 or status >= 500:
+        return f"The hub is busy or down (status {status}). Try again later."
+    kinds = " ".join(kind.__name__ for kind in type(error).__mro__)
+    if any(word in kinds for word in ("Connect", "Timeout", "Network", "Proxy")):
+        return f"The hub could not be reached ({error}). Check your connection."
+    return f"{type(error).__name__}: {error}."

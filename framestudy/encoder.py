@@ -3,17 +3,18 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import lru_cache
 from itertools import islice
 from typing import Any
 
 import numpy as np
-from tokenizers import Tokenizer
+from tokenizers import Tokenizer, normalizers, processors
 
-from framestudy import cache, quantised
-from framestudy.checkpoints import Checkpoint
+from framestudy import cache, quantised, snapshot
+from framestudy.checkpoints import Checkpoint, Style
 from framestudy.codebook import load_codebook
+from framestudy.errors import InputError
 from framestudy.hardware import Hardware, hardware
 
 Window = list[int]
@@ -27,16 +28,42 @@ def tokenizer_of(checkpoint: Checkpoint, tokens: int) -> str:
     def convert() -> str:
         from transformers import AutoTokenizer
 
-        loaded = AutoTokenizer.from_pretrained(checkpoint.folder, trust_remote_code=False)
-        tokenizer = loaded.backend_tokenizer
-        positions = checkpoint.config.get("max_position_embeddings", 0)
+        try:
+            loaded = AutoTokenizer.from_pretrained(checkpoint.folder, trust_remote_code=False)
+            tokenizer = loaded.backend_tokenizer
+        except Exception as error:  # the Rust library raises a plain Exception
+            raise InputError(
+                f'The tokenizer of "{checkpoint.name}" is unusable: {error}'
+            ) from error
+        if tokenizer.get_vocab_size() <= len(tokenizer.get_added_tokens_decoder()) + 1:
+            raise InputError(f'The tokenizer of "{checkpoint.name}" knows no word. Copy it again.')
         tokenizer.no_padding()
+        _apply_style(tokenizer, checkpoint.style)
+        config = checkpoint.config
+        positions = config.get("max_position_embeddings") or config.get("n_positions") or 0
         # RoBERTa and its kin spend two positions on an offset.
-        tokenizer.enable_truncation(min(tokens, positions - 2) if positions > 0 else tokens)
+        limits = [tokens, positions - 2, checkpoint.style.longest]
+        tokenizer.enable_truncation(min(limit for limit in limits if limit > 0))
         return tokenizer.to_str()
 
-    name = cache.key("tokenizer", checkpoint.revision, tokens, cache.versions("transformers"))
-    return cache.remember(name, convert)
+    return cache.remember(cache.key("tokenizer", quantised.origin(checkpoint), tokens), convert)
+
+
+def _apply_style(tokenizer: Tokenizer, style: Style) -> None:
+    if style.lower_case:
+        steps = [normalizers.Lowercase(), tokenizer.normalizer]
+        tokenizer.normalizer = normalizers.Sequence([step for step in steps if step])
+    if style.prompt:
+        # The prompt joins the special tokens that open a window, so that every window has it.
+        prompt = tokenizer.encode(style.prompt.rstrip())
+        end = max(place for place, part in enumerate(prompt.sequence_ids) if part is not None) + 1
+        tokenizer.post_processor = processors.TemplateProcessing(
+            single="opening $A closing",
+            special_tokens=[
+                {"id": "opening", "ids": prompt.ids[:end], "tokens": prompt.tokens[:end]},
+                {"id": "closing", "ids": prompt.ids[end:], "tokens": prompt.tokens[end:]},
+            ],
+        )
 
 
 @lru_cache(maxsize=4)
@@ -112,20 +139,18 @@ class Frozen:
     tokens: int
     backend: str
 
-    def provenance(self) -> dict[str, str]:
+    def provenance(self) -> dict[str, Any]:
         device, precision = hardware()
         if device == "cpu":
-            precision = "int8" if self.backend == "auto" else "float32"
-        return {"revision": self.checkpoint.revision, "device": device, "precision": precision}
+            precision = (
+                "int8" if self.backend == "auto" and _in_int8(self.checkpoint) else "float32"
+            )
+        made = {"revision": self.checkpoint.revision, "device": device, "precision": precision}
+        return made | asdict(self.checkpoint.style)
 
     def embed(self, texts: Sequence[str]) -> Embedded:
         """For each window of each text, the two vectors of `networks.Pooled`."""
-        made = (
-            self.provenance(),
-            cache.code_checksum(*quantised.CODE),
-            cache.versions(*quantised.LIBRARIES),
-        )
-        setting = cache.key(made, self.tokens)
+        setting = cache.key(self.provenance(), quantised.origin(self.checkpoint), self.tokens)
         keys = {text: cache.key(setting, text) for text in texts} if _REMEMBER.get() else {}
         found = {text: entry for text, key in keys.items() if (entry := cache.load(key))}
         missing = [text for text in dict.fromkeys(texts) if text not in found]
@@ -146,10 +171,19 @@ class Frozen:
 
     def _run(self, cut: list[Window]) -> list[np.ndarray]:
         made = self.provenance()
-        if made["precision"] == "int8" and (session := _int8(self.checkpoint)):
-            return quantised.run(session, cut)
-        precision = made["precision"].replace("int8", "float32")
-        return run(_pooled(self.checkpoint), cut, Hardware(made["device"], precision))
+        if made["precision"] != "int8":
+            return run(_pooled(self.checkpoint), cut, Hardware(made["device"], made["precision"]))
+        if not (session := _int8(self.checkpoint)):
+            raise RuntimeError("the encoder could not be converted to int8 again; try once more")
+        return quantised.run(session, cut)
+
+
+def _in_int8(checkpoint: Checkpoint) -> bool:
+    """A conversion that worked is remembered. One that failed is tried again by the next run."""
+    name = cache.key("converts", quantised.origin(checkpoint))
+    if cache.load(name):
+        return True
+    return snapshot.once(name, lambda: bool(_int8(checkpoint)) and cache.store(name, True))
 
 
 @lru_cache(maxsize=2)
@@ -168,4 +202,4 @@ def _int8(checkpoint: Checkpoint) -> Any:
 def _pooled(checkpoint: Checkpoint) -> Any:
     from framestudy.networks import Pooled, load_body
 
-    return Pooled(load_body(checkpoint.folder))
+    return Pooled(load_body(checkpoint), checkpoint.style.pooling)

@@ -21,6 +21,8 @@ CODE = (
     "networks.py",
     "quantised.py",
     "jobs.py",
+    "duplicates.py",
+    "entities.py",
     "codebook.py",
     "regimes.py",
     "sentences.py",

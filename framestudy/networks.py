@@ -1,25 +1,47 @@
 """The torch modules. Each maps a padded batch and its mask to one vector for each window."""
 
 from contextlib import AbstractContextManager
-from pathlib import Path
 from typing import Any
 
 import torch
 import transformers
+from safetensors import SafetensorError
 from torch import Tensor, nn
 
+from framestudy.checkpoints import Checkpoint
+from framestudy.errors import InputError
 from framestudy.hardware import Hardware
 
 OPENING_TOKENS = 128
 
 
-def load_body(folder: Path) -> Any:
+def load_body(checkpoint: Checkpoint) -> Any:
     # transformers would list the pretraining heads that we leave behind, as if it were a fault.
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    return transformers.AutoModel.from_pretrained(
-        folder, dtype=torch.float32, trust_remote_code=False
-    )
+    unusable = f'The checkpoint "{checkpoint.name}" cannot be used:'
+    try:
+        body, loading = transformers.AutoModel.from_pretrained(
+            checkpoint.folder,
+            dtype=torch.float32,
+            trust_remote_code=False,
+            output_loading_info=True,
+        )
+    except (SafetensorError, RuntimeError, ValueError) as error:
+        raise InputError(f"{unusable} {error}") from error
+    # transformers fills in what is missing at random. Only the pooler is of no use to us.
+    if missing := sorted(name for name in loading["missing_keys"] if "pooler" not in name):
+        raise InputError(f"{unusable} it lacks {len(missing)} weights, such as {missing[0]}.")
+    if body.config.is_encoder_decoder:
+        raise InputError(f"{unusable} it has a decoder as well. Choose an encoder, such as BERT.")
+    return body
+
+
+@torch.no_grad()
+def is_causal(body: Any) -> bool:
+    """Whether the first token is blind to the rest, as in GPT. Configs do not reliably say."""
+    one, other = (body(torch.tensor([[4, token]])).last_hidden_state[0, 0] for token in (5, 6))
+    return torch.allclose(one, other, rtol=0, atol=1e-6)
 
 
 def empty_body(config: dict) -> Any:
@@ -31,7 +53,7 @@ def empty_body(config: dict) -> Any:
 
 
 def mixed_precision(on: Hardware) -> AbstractContextManager:
-    return torch.autocast(on.device, getattr(torch, on.precision), on.precision != "float32")
+    return torch.autocast(on.kind, getattr(torch, on.precision), on.precision != "float32")
 
 
 def pad(windows: list[Tensor], device: str) -> tuple[Tensor, Tensor]:
@@ -45,19 +67,30 @@ def mean(states: Tensor, weights: Tensor) -> Tensor:
     return (states.float() * weights[..., None]).sum(1) / weights.sum(1, keepdim=True)
 
 
+def pool(states: Tensor, mask: Tensor, how: str) -> Tensor:
+    """One vector for each window, from its tokens' states."""
+    if how == "first":
+        return states[:, 0].float()
+    if how == "last":
+        return mean(states, mask * (mask.cumsum(1) == mask.sum(1, keepdim=True)))
+    if how == "max":
+        return states.float().masked_fill(mask[..., None] == 0, -torch.inf).amax(1)
+    return mean(states, mask)
+
+
 class Pooled(nn.Module):
     """A frozen encoder: its sentence vector, and the mean of its upper layers near the opening."""
 
-    def __init__(self, body: Any) -> None:
+    def __init__(self, body: Any, pooling: str) -> None:
         super().__init__()
-        self.body = body
+        self.body, self.pooling = body, pooling
 
     def forward(self, ids: Tensor, mask: Tensor | None = None) -> Tensor:
         layers = self.body(ids, attention_mask=mask, output_hidden_states=True).hidden_states
         mask = torch.ones_like(ids) if mask is None else mask
         opening = mask * torch.exp(-mask.cumsum(1) / OPENING_TOKENS)
         upper = [mean(layer, opening) for layer in layers[(len(layers) + 1) // 2 :]]
-        return torch.stack([mean(layers[-1], mask), sum(upper) / len(upper)], dim=1)
+        return torch.stack([pool(layers[-1], mask, self.pooling), sum(upper) / len(upper)], dim=1)
 
 
 class Scale(nn.Module):
@@ -98,10 +131,11 @@ def tame_outliers(network: nn.Module, samples: list[Tensor]) -> None:
 class Classifier(nn.Module):
     """The paper's network: a logit for each frame, followed by the summary token's last state."""
 
-    def __init__(self, body: Any, frames: int) -> None:
+    def __init__(self, body: Any, frames: int, causal: bool) -> None:
         super().__init__()
         width = body.config.hidden_size
         self.body = body
+        self.summary = "last" if causal or body.config.model_type == "xlnet" else "first"
         self.hidden, self.output = nn.Linear(width, width), nn.Linear(width, frames)
         self.dropout = nn.Dropout(0.1)
         for layer in self.hidden, self.output:
@@ -110,17 +144,17 @@ class Classifier(nn.Module):
 
     def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
         states = self.body(ids, attention_mask=mask).last_hidden_state
-        position = mask.sum(1) - 1 if self.body.config.model_type == "xlnet" else 0
-        summary = states[torch.arange(len(ids)), position]
+        summary = pool(states, mask, self.summary)
         logits = self.output(self.dropout(torch.tanh(self.hidden(self.dropout(summary)))))
-        return torch.cat([logits.float(), summary.float()], dim=1)
+        return torch.cat([logits.float(), summary], dim=1)
 
 
 class TopLayers(nn.Module):
     """Logits from the sentence vector. `line` has each frame's first weights, and last its bias."""
 
-    def __init__(self, body: Any, layers: int, line: Any) -> None:
+    def __init__(self, body: Any, layers: int, line: Any, pooling: str) -> None:
         super().__init__()
+        self.pooling = pooling
         self.body = body.requires_grad_(False)
         stack = next(module for module in body.modules() if isinstance(module, nn.ModuleList))
         stack[-layers:].requires_grad_(True)
@@ -129,4 +163,5 @@ class TopLayers(nn.Module):
         self.output.load_state_dict({"weight": start[:, :-1], "bias": start[:, -1]})
 
     def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
-        return self.output(mean(self.body(ids, attention_mask=mask).last_hidden_state, mask))
+        states = self.body(ids, attention_mask=mask).last_hidden_state
+        return self.output(pool(states, mask, self.pooling))

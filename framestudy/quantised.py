@@ -18,15 +18,25 @@ LIBRARIES = "torch", "transformers", "tokenizers", "onnxruntime"
 LEAST_LIKENESS = 0.95
 
 
+def origin(checkpoint: Checkpoint) -> tuple:
+    """All that an encoder's tokens and vectors depend on, besides the hardware."""
+    return (
+        checkpoint.revision,
+        checkpoint.style,
+        cache.code_checksum(*CODE),
+        cache.versions(*LIBRARIES),
+    )
+
+
 def session(checkpoint: Checkpoint, probes: list[list[int]]) -> Any:
     """None for an encoder that cannot be exported, or whose output int8 would spoil.
 
     The probes are windows of fixed text, never a user's. The last one checks the result.
     """
-    name = cache.key(
-        "int8", checkpoint.revision, cache.code_checksum(*CODE), cache.versions(*LIBRARIES)
-    )
-    model = cache.remember(name, lambda: _export(checkpoint, probes))
+    name = cache.key("int8", origin(checkpoint))
+    model = cache.load(name)
+    if model is None and (model := _export(checkpoint, probes)) is not None:
+        cache.store(name, model)
     return _open(model) if model else None
 
 
@@ -55,13 +65,14 @@ def run(opened: Any, windows: list[list[int]]) -> list[np.ndarray]:
         pool.shutdown(cancel_futures=True)
 
 
-def _export(checkpoint: Checkpoint, probes: list[list[int]]) -> bytes:
+def _export(checkpoint: Checkpoint, probes: list[list[int]]) -> bytes | None:
+    """Empty where int8 spoils the output, which is final. None where the export failed."""
     import torch
     from onnxruntime.quantization import quantize_dynamic
 
     from framestudy.networks import Pooled, load_body, tame_outliers
 
-    network = Pooled(load_body(checkpoint.folder)).eval()
+    network = Pooled(load_body(checkpoint), checkpoint.style.pooling).eval()
     network.body.set_attn_implementation("eager")
     *calibration, probe = probes
     tame_outliers(network, [torch.tensor([window]) for window in calibration])
@@ -85,7 +96,7 @@ def _export(checkpoint: Checkpoint, probes: list[list[int]]) -> bytes:
         except (OSError, MemoryError):
             raise
         except Exception:  # each architecture that the exporter cannot trace fails in its own way
-            return b""
+            return None
         finally:
             logging.disable(logging.NOTSET)
     with torch.no_grad():

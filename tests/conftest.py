@@ -5,6 +5,7 @@ import pytest
 # Tests run side by side, and busy threads would slow each other down.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault("FRAMESTUDY_DEVICE", "cpu")
 
 from planted import tiny_checkpoint  # noqa: E402
 

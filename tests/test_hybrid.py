@@ -54,7 +54,7 @@ def test_int8_agrees_with_full_precision_and_ignores_the_batch():
     texts = [*UNSEEN.values(), *TRAIN.text, "long " * 900]
     model = make_model("hybrid").fit(TRAIN.text, TRAIN.frame)
     if model.provenance()["device"] == "cpu":
-        assert encoder._int8(locate(planted.SMALL)) is not None
+        assert model.provenance()["precision"] == "int8"
         with encoder.forgetting():
             alone = np.vstack([model.predict_proba([text]) for text in texts])
             assert np.allclose(alone, model.predict_proba(texts), atol=1e-9, rtol=0)

@@ -8,7 +8,7 @@ from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
-from framestudy import InputError, make_model
+from framestudy import InputError, load_model, make_model, save_model
 
 TEXTS = ["tax tax jobs bill", "jail police bill", "nurse jobs bill"]
 FRAMES = ["Economic", "Crime", "Health"]
@@ -85,6 +85,14 @@ def test_each_architecture_learns_a_planted_rule(kind, tmp_path):
     loss = model.describe()["loss"].loss
     assert loss[-10:].mean() < loss[:10].mean() / 2
     assert model.judge(["cost " * 300, "cost"]).cut_short.tolist() == [True, False]
+
+
+def test_a_causal_checkpoint_is_read_from_its_last_token(tmp_path):
+    checkpoint = planted.tiny_checkpoint("gpt2", tmp_path / "gpt2")
+    train, test = planted.corpus(200), planted.corpus(15, seed=1)
+    model = make_model("bert", checkpoint=checkpoint, rate=3e-3).fit(train.text, train.frame)
+    save_model(model, tmp_path / "m")
+    assert load_model(tmp_path / "m").score(test.text, test.frame) > 0.9
 
 
 def test_the_same_seed_gives_the_same_predictions(tiny):

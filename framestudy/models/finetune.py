@@ -17,6 +17,7 @@ class FineTuned(NeuralModel):
     """All layers trained on a text's first tokens, under one hidden layer and a softmax."""
 
     notebook = "finetune"
+    in_format_1 = {"causal_": False}
 
     def __init__(
         self,
@@ -33,14 +34,16 @@ class FineTuned(NeuralModel):
 
     def _fit(self, rows: pd.DataFrame) -> None:
         from framestudy.models.training import seeded, train
-        from framestudy.networks import Classifier, load_body
+        from framestudy.networks import Classifier, is_causal, load_body
 
         checkpoint = locate(self.checkpoint)
         self.revision_, self.config_ = checkpoint.revision, checkpoint.config
         self.tokenizer_ = encoder.tokenizer_of(checkpoint, self.tokens)
         openings = [text[0] for text in encoder.windows(self.tokenizer_, rows.text.tolist())]
         with seeded(self.seed):
-            network = Classifier(load_body(checkpoint.folder), len(self.classes_))
+            body = load_body(checkpoint)
+            self.causal_ = is_causal(body)
+            network = Classifier(body, len(self.classes_), self.causal_)
             self.tables_["loss"] = train(
                 network,
                 openings,
@@ -57,7 +60,7 @@ class FineTuned(NeuralModel):
 
         from framestudy.networks import Classifier, empty_body
 
-        network = Classifier(empty_body(self.config_), len(self.classes_))
+        network = Classifier(empty_body(self.config_), len(self.classes_), self.causal_)
         network.load_state_dict({name: torch.tensor(w) for name, w in self.weights_.items()})
         return network
 

@@ -1,6 +1,6 @@
 """The models on a frozen sentence encoder: `hybrid`, and the untrained `codebook`."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -9,14 +9,14 @@ from sklearn.feature_extraction.text import HashingVectorizer
 from sklearn.preprocessing import normalize
 
 from framestudy import encoder
-from framestudy.checkpoints import locate
+from framestudy.checkpoints import Checkpoint, Style, locate
 from framestudy.duplicates import copy_groups
 from framestudy.errors import InputError
 from framestudy.models import ridge
 from framestudy.models.base import NeuralModel, Tokens
+from framestudy.styles import SMALL_ENCODER, locate_encoder
 
 Backend = Literal["auto", "torch"]
-SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 UNTRAINED = (
     "These labels come from the codebook alone, with no coded text, and are rough: expect half of "
     "them to be wrong. Code a sample, and train on it, before you rely on them."
@@ -29,10 +29,16 @@ BY_LEAD, BY_LIKENESS = 4.0, 12.0
 BAGS = HashingVectorizer(ngram_range=(1, 2), alternate_sign=False, norm=None, dtype=np.float32)
 
 
+def as_fitted(name: str, revision: str, style: dict[str, Any]) -> Checkpoint:
+    """An encoder as it was when a model was fitted on it."""
+    return replace(locate(name, revision), style=Style(**style))
+
+
 class Hybrid(NeuralModel):
     """Start from the frames' descriptions, and learn what they miss from examples and texts."""
 
     adapts = True
+    in_format_1 = {"style_": {}}
 
     def __init__(
         self,
@@ -49,7 +55,9 @@ class Hybrid(NeuralModel):
         )
 
     def _encoder(self) -> encoder.Frozen:
-        return encoder.Frozen(locate(self.checkpoint, self.revision_), self.tokens, self.backend)
+        return encoder.Frozen(
+            as_fitted(self.checkpoint, self.revision_, self.style_), self.tokens, self.backend
+        )
 
     def _examples(self) -> pd.DataFrame:
         book = self.book()
@@ -62,7 +70,8 @@ class Hybrid(NeuralModel):
         return pd.DataFrame(rows, columns=["text", "target"]).astype({"target": int})
 
     def _fit(self, rows: pd.DataFrame) -> None:
-        self.revision_ = locate(self.checkpoint).revision
+        checkpoint = locate_encoder(self.checkpoint)
+        self.revision_, self.style_ = checkpoint.revision, asdict(checkpoint.style)
         examples, book = self._examples(), self.book()
         described = [
             [f"{row.long_name or row.name}: {row.description}" for row in book.under(frame)]
@@ -143,7 +152,9 @@ class Hybrid(NeuralModel):
         return self.sharpness_ * scores, vectors[:, 0], {}
 
     def provenance(self) -> dict[str, Any]:
-        return encoder.Frozen(locate(self.checkpoint), self.tokens, self.backend).provenance()
+        return encoder.Frozen(
+            locate_encoder(self.checkpoint), self.tokens, self.backend
+        ).provenance()
 
     def rough_seconds(self, train_words: int, test_words: int, new_words: int) -> float:
         return (

@@ -73,7 +73,7 @@ def train(
     weights = [weight for weight in network.parameters() if weight.requires_grad]
     optimiser = torch.optim.AdamW(weights, lr=rate, fused=True)
     schedule = get_linear_schedule_with_warmup(optimiser, int(WARM_UP * len(steps)), len(steps))
-    scaler = torch.amp.GradScaler(on.device, enabled=on.precision == "float16")
+    scaler = torch.amp.GradScaler(on.kind, enabled=on.precision == "float16")
     losses = []
     for rows in tqdm(steps, "fine-tuning", unit="step", leave=False, disable=None):
         with mixed_precision(on), QuickDropout() if on.device == "cpu" else nullcontext():

@@ -1,5 +1,6 @@
 """`tuned`: `hybrid` on a larger encoder, joined with a small one that is fine-tuned."""
 
+from dataclasses import asdict
 from functools import cached_property
 from typing import Any
 
@@ -9,12 +10,12 @@ from pydantic import PositiveFloat, PositiveInt
 from sklearn.linear_model import LogisticRegression
 
 from framestudy import encoder
-from framestudy.checkpoints import locate
+from framestudy.checkpoints import Checkpoint
 from framestudy.hardware import hardware
 from framestudy.models.base import Tokens
-from framestudy.models.hybrid import SMALL_ENCODER, Backend, Hybrid
+from framestudy.models.hybrid import Backend, Hybrid, as_fitted
+from framestudy.styles import LARGER_ENCODER, SMALL_ENCODER, locate_encoder
 
-LARGER_ENCODER = "sentence-transformers/all-mpnet-base-v2"
 TRAINED_SHARE = 0.25
 
 
@@ -22,6 +23,7 @@ class Tuned(Hybrid):
     """`checkpoint` stays frozen and `trained` is fine-tuned. Named alone, `checkpoint` is both."""
 
     notebook, adapts = "finetune", False
+    in_format_1 = {"style_": {}, "trained_style_": {}}
 
     def __init__(
         self,
@@ -40,9 +42,12 @@ class Tuned(Hybrid):
         self.trained, self.layers, self.epochs = trained, layers, epochs
         self.rate, self.batch, self.seed = rate, batch, seed
 
-    def _trained(self, revision: str | None = None) -> Any:
+    def _trained_name(self) -> str:
         default = SMALL_ENCODER if self.checkpoint == LARGER_ENCODER else self.checkpoint
-        return locate(self.trained or default, revision)
+        return self.trained or default
+
+    def _trained(self) -> Checkpoint:
+        return as_fitted(self._trained_name(), self.trained_revision_, self.trained_style_)
 
     def _fit(self, rows: pd.DataFrame) -> None:
         super()._fit(rows)
@@ -52,12 +57,9 @@ class Tuned(Hybrid):
         from framestudy.models.training import seeded, train
         from framestudy.networks import TopLayers, load_body
 
-        checkpoint, texts, target = (
-            self._trained(),
-            rows.text.tolist(),
-            rows.target.to_numpy(int, copy=True),
-        )
-        self.trained_revision_ = checkpoint.revision
+        checkpoint = locate_encoder(self._trained_name())
+        texts, target = rows.text.tolist(), rows.target.to_numpy(int, copy=True)
+        self.trained_revision_, self.trained_style_ = checkpoint.revision, asdict(checkpoint.style)
         # Training starts from the best straight line through the untrained encoder's vectors.
         vectors = encoder.Frozen(checkpoint, self.tokens, self.backend).embed(texts).pooled()[:, 0]
         centre, size = vectors.mean(axis=0), float(np.linalg.norm(vectors.std(axis=0))) + 1e-6
@@ -70,7 +72,7 @@ class Tuned(Hybrid):
             for text in encoder.windows(encoder.tokenizer_of(checkpoint, self.tokens), texts)
         ]
         with seeded(self.seed):
-            network = TopLayers(load_body(checkpoint.folder), self.layers, line)
+            network = TopLayers(load_body(checkpoint), self.layers, line, checkpoint.style.pooling)
             recipe: dict[str, Any] = {"epochs": self.epochs, "rate": self.rate, "batch": self.batch}
             self.tables_["loss"] = train(network, openings, target, by_length=True, **recipe)
         changed = (item for item in network.named_parameters() if item[1].requires_grad)
@@ -83,9 +85,8 @@ class Tuned(Hybrid):
         from framestudy.networks import TopLayers, load_body
 
         line = np.c_[self.weights_["output.weight"], self.weights_["output.bias"]]
-        network = TopLayers(
-            load_body(self._trained(self.trained_revision_).folder), self.layers, line
-        )
+        checkpoint = self._trained()
+        network = TopLayers(load_body(checkpoint), self.layers, line, checkpoint.style.pooling)
         network.load_state_dict(
             {name: torch.tensor(w) for name, w in self.weights_.items()}, strict=False
         )
@@ -95,7 +96,7 @@ class Tuned(Hybrid):
         windows = self._windows(texts)
         logits, vectors, notes = self._read(texts, windows)
         # The trained encoder rereads the part of each text that mattered most to the frozen one.
-        tokenizer = encoder.tokenizer_of(self._trained(self.trained_revision_), self.tokens)
+        tokenizer = encoder.tokenizer_of(self._trained(), self.tokens)
         chosen = [
             text[int(place * sum(map(len, text)) / len(text[0]))]
             for text, place in zip(
@@ -106,8 +107,9 @@ class Tuned(Hybrid):
         return (1 - TRAINED_SHARE) * logits + TRAINED_SHARE * second, vectors, notes
 
     def provenance(self) -> dict[str, Any]:
+        trained = encoder.Frozen(locate_encoder(self._trained_name()), self.tokens, self.backend)
         return super().provenance() | {
-            "trained": self._trained().revision,
+            "trained": trained.provenance(),
             "training": hardware().precision,
         }
 
@@ -119,5 +121,5 @@ class Tuned(Hybrid):
         speed = 1 if hardware().device == "cpu" else 50
         return (
             super().rough_seconds(train_words, test_words, new_words)
-            + words * self._trained().seconds_per_token() / speed
+            + words * locate_encoder(self._trained_name()).seconds_per_token() / speed
         )
