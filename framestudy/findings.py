@@ -55,8 +55,8 @@ def on_plan(fits: pd.DataFrame, skipped: pd.DataFrame, folds: int) -> list[str]:
                 "the training data of some fold" if row.regime == "SISC" else "the training data"
             )
             found.append(
-                f"{where}: {within} lacks {row.frames_not_in_training}. A trained model cannot "
-                "give a frame that it never saw; such texts are still scored."
+                f"{where}: {within} lacks {row.frames_not_in_training}. Only a model that reads "
+                "the codebook can give a frame that it never saw; such texts are still scored."
             )
     for (regime, reason), part in skipped.groupby(["regime", "reason"], sort=False):
         targets = ", ".join(target(r.issue, r.context) for r in part.itertuples() if r.issue)

@@ -121,3 +121,20 @@ def test_coded_target_texts_teach_a_rule_that_the_source_lacks(tiny):
     assert list(curve[ALONE].index) == [25, 50]
     assert curve[BOTH, 0] < 0.45 and curve[BOTH, 50] > curve[BOTH, 0] + 0.25
     assert all(not set(job.train.text) & set(job.test) for job in adaptation.work)
+
+
+@pytest.mark.parametrize("name", ["hybrid", "tuned"])
+def test_a_frame_that_no_text_is_coded_with_can_still_be_given(name):
+    two, small = TRAIN[TRAIN.frame != "Health"], {"checkpoint": planted.SMALL}
+    book = pd.DataFrame(
+        {"name": list(UNSEEN), "description": ["money", "police, courts", "disease, medical care"]}
+    )
+    model = make_model(name, codebook=book, **small).fit(two.text, two.frame)
+    assert model.predict(UNSEEN.values()).tolist() == list(UNSEEN)
+
+
+def test_the_default_codebook_lends_its_frames_only_to_texts_coded_with_it():
+    two = TRAIN[TRAIN.frame != "Health"]
+    model = make_model("hybrid").fit(two.text, two.frame)
+    assert len(model.classes_) == 15 and model.predict([UNSEEN["Health"]])[0] == "Health"
+    assert len(model.fit(two.text, two.frame.replace("Crime", "Mine")).classes_) == 2

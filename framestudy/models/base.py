@@ -59,10 +59,16 @@ class Model(ClassifierMixin, BaseEstimator):
             raise InputError(f"Training needs at least two frames, but the data has {has}.")
         for name in [name for name in vars(self) if name.startswith("_fitted")]:
             delattr(self, name)
-        self.classes_ = found
+        self.classes_ = self._classes(found)
         self.tables_: dict[str, dict[str, list]] = {}
-        self._fit(rows.assign(target=np.searchsorted(found, rows.frame)).reset_index(drop=True))
+        self._fit(
+            rows.assign(target=np.searchsorted(self.classes_, rows.frame)).reset_index(drop=True)
+        )
         return self
+
+    def _classes(self, coded: np.ndarray) -> np.ndarray:
+        """The frames that the model can give, in sorted order, when these are coded."""
+        return coded
 
     def _fit(self, rows: pd.DataFrame) -> None:
         """`rows` has fit's arguments as columns, and `target`: the frame's place in classes_."""

@@ -59,30 +59,40 @@ class Hybrid(NeuralModel):
             as_fitted(self.checkpoint, self.revision_, self.style_), self.tokens, self.backend
         )
 
-    def _examples(self) -> pd.DataFrame:
-        book = self.book()
-        rows = [
-            (text, i)
-            for i, frame in enumerate(self.classes_)
-            for row in book.under(frame)
-            for text in row.examples
-        ]
-        return pd.DataFrame(rows, columns=["text", "target"]).astype({"target": int})
+    def _classes(self, coded: np.ndarray) -> np.ndarray:
+        """Every frame of the codebook, unless the coded ones show that it is not theirs."""
+        frames = self.book().frames
+        if set(coded) <= set(frames) or (self.codebook is not None and set(coded) & set(frames)):
+            return np.array(sorted({*frames, *coded}), dtype=object)
+        return coded
+
+    def _descriptions(self, frame: str) -> list[str]:
+        rows = self.book().under(frame)
+        return [f"{row.long_name or row.name}: {row.description}" for row in rows] or [str(frame)]
+
+    def _examples(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """Where texts are coded, a frame with no text and no example is taught by its description.
+
+        Otherwise training would teach the model never to give it.
+        """
+        examples = []
+        for target, frame in enumerate(self.classes_):
+            own = [text for row in self.book().under(frame) for text in row.examples]
+            if not own and len(rows) and target not in rows.target.to_numpy():
+                own = self._descriptions(frame)
+            examples += [(text, target) for text in own]
+        return pd.DataFrame(examples, columns=["text", "target"]).astype({"target": int})
 
     def _fit(self, rows: pd.DataFrame) -> None:
         checkpoint = locate_encoder(self.checkpoint)
         self.revision_, self.style_ = checkpoint.revision, asdict(checkpoint.style)
-        examples, book = self._examples(), self.book()
-        described = [
-            [f"{row.long_name or row.name}: {row.description}" for row in book.under(frame)]
-            or [str(frame)]
-            for frame in self.classes_
-        ]
+        examples = self._examples(rows)
+        described = [self._descriptions(frame) for frame in self.classes_]
         read = [self._encoder().embed(texts).pooled()[:, 0] for texts in described]
         # A description counts for more where no examples speak for the frame.
-        self.descriptions_ = normalize([normalize(v).mean(axis=0) for v in read]) * (
-            1 if len(examples) else 2
-        )
+        illustrated = any(row.examples for f in self.classes_ for row in self.book().under(f))
+        self.descriptions_ = normalize([normalize(v).mean(axis=0) for v in read])
+        self.descriptions_ *= 1 if illustrated else 2
         texts = [*rows.text, *examples.text] or [text for texts in described for text in texts]
         vectors, counts = self._encoder().embed(texts).pooled(), BAGS.transform(texts)
         self.prototypes_ = normalize(self.descriptions_)
@@ -186,16 +196,17 @@ class CodebookOnly(Hybrid):
 
     needs_training, adapts = False, False
 
-    def _fit(self, rows: pd.DataFrame) -> None:
-        frames = self.book().frames
-        if strange := set(self.classes_) - set(frames):
+    def _classes(self, coded: np.ndarray) -> np.ndarray:
+        if strange := set(coded) - set(self.book().frames):
             raise InputError(
                 f'"{min(strange)}" is not in the codebook. Name the one that it is in.'
             )
-        self.classes_ = np.array(sorted(frames), dtype=object)
+        return super()._classes(coded)
+
+    def _fit(self, rows: pd.DataFrame) -> None:
         super()._fit(rows[:0])
         if len(rows):
             rows = rows.sample(min(len(rows), ridge.MOST_TUNED), random_state=0)
             scores = self.read(rows.text.tolist())[0] / self.sharpness_
-            self.sharpness_ = ridge.calibrate(scores, np.searchsorted(self.classes_, rows.frame))[0]
+            self.sharpness_ = ridge.calibrate(scores, rows.target.to_numpy())[0]
             self.tables_.clear()

@@ -51,7 +51,7 @@ class Tuned(Hybrid):
 
     def _fit(self, rows: pd.DataFrame) -> None:
         super()._fit(rows)
-        self._fine_tune(pd.concat([rows, self._examples()]))
+        self._fine_tune(pd.concat([rows, self._examples(rows)]))
 
     def _fine_tune(self, rows: pd.DataFrame) -> None:
         from framestudy.models.training import seeded, train
