@@ -200,10 +200,13 @@ def count_flagged(predictions: pd.DataFrame, flag: str) -> pd.DataFrame:
 
 
 def of_best(predictions: pd.DataFrame) -> pd.DataFrame:
-    """The predictions of the model that is right most often."""
+    """The predictions of the most accurate model, of those that ran in the same, most regimes."""
     if predictions.empty:
         return predictions
-    best = marks(predictions).groupby("model", sort=False).right.mean().idxmax()
+    ran = predictions.groupby("model", sort=False).regime.agg(frozenset)
+    widest = max(ran, key=lambda regimes: (len(regimes), "SISC" in regimes))
+    rivals = marks(predictions[predictions.model.isin(ran.index[ran == widest])])
+    best = rivals.groupby("model", sort=False).right.sum().idxmax()
     return predictions[predictions.model == best]
 
 

@@ -1,12 +1,17 @@
 """Findings: functions from tables to sentences."""
 
+from collections.abc import Iterable
+
 import pandas as pd
 
 from framestudy import analysis
 from framestudy.corpus.assemble import ONLY
 from framestudy.regimes import MEANINGS, TARGET
-from framestudy.shares import ALL, share_differences
+from framestudy.shares import ALL, FEWEST_CODED, NO_SAMPLE, UNKNOWN, share_differences
 from framestudy.significance import CONCLUSIVE, LEVEL
+
+FEWEST_SCORED = 10
+MOST_GROUPS, MOST_GAPS = 8, 3
 
 
 def percent(value: float, low: float, high: float) -> str:
@@ -33,12 +38,15 @@ def on_copies(coded: pd.DataFrame, fits: pd.DataFrame) -> list[str]:
     if groups.empty:
         return ["No coded text is a copy or near-copy of another."]
     most = fits.copies_left_out.max() if len(fits) else 0
-    return [
-        f"{texts(groups.copies.sum())} are copies or near-copies, with {len(groups)} "
-        "distinct among them; coders "
-        f"gave different frames to the copies of {(groups.frames > 1).sum()}. Copies stay in one "
-        f"fold. Copies of its test texts left out of a training set: at most {most:,}."
+    found = [
+        f"{texts(groups.copies.sum())} are copies or near-copies, with {len(groups):,} distinct "
+        "among them. Copies stay in one fold, and count as one text in scores and tests."
     ]
+    if differing := (groups.frames > 1).sum():
+        found.append(f"Coders gave different frames to the copies of {texts(differing)}.")
+    if most:
+        found.append(f"A training set lost at most {texts(most)} for being copies of test texts.")
+    return found
 
 
 def on_plan(fits: pd.DataFrame, skipped: pd.DataFrame, folds: int) -> list[str]:
@@ -94,13 +102,17 @@ def on_scores(scores: pd.DataFrame) -> list[str]:
     found = []
     for (regime, issue, context), part in scores.groupby(TARGET, sort=False):
         best = part.loc[part.accuracy.idxmax()]
+        where = f"{regime} ({MEANINGS[regime]}), on {target(issue, context)}"
+        if best.n < FEWEST_SCORED:
+            found.append(f"{where}: with {texts(best.n)}, there are too few to say how models do.")
+            continue
         verdict = "above" if best.accuracy_low > best.commonest else "not clearly above"
         verdict = verdict if best.accuracy > best.commonest else "no better than"
         found.append(
-            f"{regime} ({MEANINGS[regime]}), on {target(issue, context)}: the highest score is "
-            f"that of {' and '.join(part.model[part.accuracy == best.accuracy])}, with "
-            f"{percent(best.accuracy, best.accuracy_low, best.accuracy_high)} of {texts(best.n)} "
-            f"right. That is {verdict} the commonest frame's {best.commonest:.0%}."
+            f"{where}, with {texts(best.n)}: the highest accuracy is that of "
+            f"{' and '.join(part.model[part.accuracy == best.accuracy])}, "
+            f"{percent(best.accuracy, best.accuracy_low, best.accuracy_high)}. "
+            f"That is {verdict} the commonest frame's {best.commonest:.0%}."
         )
     return found or ["No model was tested here."]
 
@@ -141,18 +153,24 @@ def on_drops(drops: pd.DataFrame, model: str | None) -> list[str]:
     ]
 
 
-def on_travel(f1: pd.DataFrame) -> list[str]:
-    """From F1 by frame and regime. A frame that was hardly learned has nothing to lose."""
-    f1 = f1[f1.SISC >= 0.3] if "SISC" in f1 else f1
-    if (
-        "SISC" not in f1
-        or (change := (f1.drop(columns="SISC").mean(axis=1) - f1.SISC).dropna()).size < 2
-    ):
+def on_travel(f1: pd.DataFrame, model: Iterable[str] = ()) -> list[str]:
+    """From F1 by frame and regime. A frame that was hardly learned has nothing to lose.
+
+    Frames are ranked over the same regimes, so one that some regime lacks is left out.
+    """
+    if "SISC" not in f1:
         return []
+    learned = f1[f1.SISC >= 0.3].dropna(axis=1, how="all").dropna()
+    others = [regime for regime in learned if regime != "SISC"]
+    if len(learned) < 2 or not others:
+        return []
+    change = learned[others].mean(axis=1) - learned.SISC
+    whose = "".join(f"for {name} " for name in model)
     return [
-        f"Of the frames with an F1 of 0.3 or more in SISC, {change.idxmax()} travels best: its F1 "
-        f"changes by {change.max():+.2f} in the other regimes. "
-        f"{change.idxmin()} travels worst, with {change.min():+.2f}."
+        f"Of the {len(learned)} frames with an F1 of 0.3 or more {whose}in SISC and a score in "
+        f"{', '.join(others)}, {change.idxmax()} travels best: its F1 changes by "
+        f"{change.max():+.2f} on average. {change.idxmin()} travels worst, "
+        f"with {change.min():+.2f}."
     ]
 
 
@@ -194,38 +212,71 @@ def on_rules(splits: pd.DataFrame, rule: str) -> list[str]:
 
 
 def on_shares(shares: pd.DataFrame) -> list[str]:
-    whole, found = shares[shares.period == ALL], []
-    for group, part in list(whole.groupby("group", sort=False))[:8]:
-        who, corrected = "Overall" if group == ALL else f"For {group}", part.share.notna().any()
-        top = part.loc[(part.share if corrected else part.raw).idxmax()]
-        note = f" ({top.note})" if top.note and not top.note.startswith("raw") else ""
-        if corrected:
-            figure = f"{percent(top.share, top.low, top.high)} of {texts(top.n)}"
-            figure += f", corrected with {top.n_coded} coded"
-        else:
-            figure = f"{top.raw:.0%} of {texts(top.n)}. This is a raw count, not fit to publish"
-        found.append(f"{who}, the commonest frame is {top.frame}: {figure}{note}.")
-    if whole.share.isna().all():
+    """A group of under FEWEST_CODED texts is in the tables, but no finding rests on it."""
+    whole = shares[shares.period == ALL]
+    cells = whole.drop_duplicates("group").set_index("group")
+    large = cells[cells.n >= FEWEST_CODED].sort_values("n", ascending=False, kind="stable").index
+    found = [_on_commonest(whole[whole.group == group]) for group in large[:MOST_GROUPS]]
+    if large.empty:
+        found.append(
+            f"With {texts(max(cells.n, default=0))}, there are too few to speak of shares."
+        )
+    if len(cells) and cells.note.eq(NO_SAMPLE).all():
         found.append(
             "For shares that can be published, draw texts to code with `framestudy sample`. If "
             "the coded texts already are a random sample, or all texts are coded, add "
             "`sample: random` to their entry in the study."
         )
-    elif whole.group.nunique() > 2:
+    elif len(groups := cells.index.difference([ALL, UNKNOWN])) > 1:
+        compared = [g for g in groups if g in large and pd.notna(cells.share[g])]
+        found += _on_gaps(whole[whole.group.isin(compared)], list(groups.difference(compared)))
+    return found
+
+
+def _on_commonest(cell: pd.DataFrame) -> str:
+    corrected = cell.share.notna().any()
+    size = cell.share if corrected else cell.raw
+    tied = cell[size > size.max() - 1e-9]
+    top = tied.iloc[0]
+    who = "Overall" if top.group == ALL else f"For {top.group}"
+    what = f"frame is {top.frame}"
+    if len(tied) > 1:
+        what = f"frames are {' and '.join(tied.frame)}, each"
+    if corrected:
+        figure = f"{percent(top.share, top.low, top.high)} of {texts(top.n)}"
+        figure += f", corrected with {top.n_coded:,} coded"
+    else:
+        figure = f"{top.raw:.0%} of {texts(top.n)}. This is a raw count, not fit to publish"
+    note = "" if top.note in ("", NO_SAMPLE) else f" ({top.note})"
+    return f"{who}, the commonest {what}: {figure}{note}."
+
+
+def _on_gaps(compared: pd.DataFrame, left_out: list[str]) -> list[str]:
+    gaps = share_differences(compared)
+    if gaps.empty:
+        return [f"No groups were compared: that takes two with {FEWEST_CODED} or more coded texts."]
+    clear = gaps[(gaps.low > 0) | (gaps.high < 0)]
+    found = []
+    for row in clear.sort_values("difference", key=abs, ascending=False)[:MOST_GAPS].itertuples():
+        more, less = (row.group, row.other) if row.difference > 0 else (row.other, row.group)
+        low, high = sorted([abs(row.low), abs(row.high)])
         found.append(
-            "The whole and each group are corrected apart, so one is not exactly the "
-            "mean of the others."
+            f"{row.frame} is {100 * abs(row.difference):.0f} points more common for {more} than "
+            f"for {less} (95% interval {100 * low:.0f} to {100 * high:.0f}; one of {len(gaps):,} "
+            "comparisons, not adjusted)."
         )
-    gaps = share_differences(whole)
-    clear = gaps[(gaps.low > 0) | (gaps.high < 0)].sort_values(
-        "difference", key=abs, ascending=False
-    )
-    found += [
-        f"{row.frame}: {row.group} less {row.other} is {100 * row.difference:+.0f} points (95% "
-        f"interval {100 * row.low:+.0f} to {100 * row.high:+.0f}; one of {len(gaps)} "
-        "comparisons, not adjusted)."
-        for row in clear.head(3).itertuples()
+    if clear.empty:
+        found.append(f"We cannot tell {_named(compared.group.unique())} apart on any frame.")
+    if left_out:
+        found.append(f"Not compared, for want of coded texts: {_named(left_out)}.")
+    return found + [
+        "The whole and each group are corrected apart, so one is not exactly the "
+        "mean of the others."
     ]
-    return found + ["We cannot tell the groups apart on any frame."] * (
-        len(gaps) > 0 and clear.empty
-    )
+
+
+def _named(groups: Iterable[str]) -> str:
+    *first, last = groups
+    if len(first) >= MOST_GROUPS:
+        return f"{len(first) + 1:,} groups"
+    return f"{', '.join(first)} and {last}" if first else last

@@ -17,6 +17,7 @@ from framestudy.tables import cell
 ALL, UNKNOWN = "all", "(blank)"
 COLUMNS = ["group", "period", "frame", "n", "n_coded", "raw", "share", "low", "high"]
 FEWEST_CODED = 20
+NO_SAMPLE = "raw counts: no random coded sample"
 PERIODS = {"decade": "Y", "year": "Y", "quarter": "Q", "month": "M"}
 TRUTH = dict.fromkeys(["true", "t", "1", "1.0", "yes"], True)
 TRUTH |= dict.fromkeys(["false", "f", "0", "0.0", "no", "na", ""], False)
@@ -99,7 +100,7 @@ def _cell(rows: pd.DataFrame, frames: list[str], any_sample: bool) -> pd.DataFra
     sizes, drawn = rows.stratum.value_counts(), rows.stratum[coded].value_counts()
     wanted = min(FEWEST_CODED - n_coded, len(rows) - coded.sum())
     if not any_sample:
-        return table.assign(note="raw counts: no random coded sample")
+        return table.assign(note=NO_SAMPLE)
     if wanted > 0:
         return table.assign(note=f"too few coded: code {wanted} more at random")
     if unreached := [name for name in sizes.index if drawn.get(name, 0) < min(2, sizes[name])]:

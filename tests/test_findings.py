@@ -1,0 +1,206 @@
+"""Each sentence that the report states as a finding, from a table with a known answer."""
+
+import numpy as np
+import pandas as pd
+import planted
+import pytest
+from test_statistics import predictions
+
+from framestudy import analysis, compare, findings, frame_shares, load_study, read_corpus, score
+
+
+def group(name, n, coded, share=0.75, sampled=None):
+    """Texts of which `share` are Crime. The classifier always says so, and is of no help."""
+    frame = np.where(np.arange(n) % 4 < 4 * share, "Crime", "Health")
+    drawn = np.arange(n) < (coded if sampled is None else sampled)
+    rows = {"party": name, "frame": np.where(np.arange(n) < coded, frame, ""), "sampled": drawn}
+    return pd.DataFrame(rows).assign(predicted="Crime")
+
+
+def on_shares(*groups):
+    labels = pd.concat(groups)
+    return findings.on_shares(pd.concat([frame_shares(labels), frame_shares(labels, by="party")]))
+
+
+def test_a_corrected_share_and_a_clear_gap():
+    overall, right, left, gap, *_ = on_shares(
+        group("Left", 200, 100, 0.25), group("Right", 400, 200)
+    )
+    assert overall == (
+        "Overall, the commonest frame is Crime: 58% (95% interval 53 to 64) of 600 texts, "
+        "corrected with 300 coded."
+    )
+    assert right.startswith("For Right, the commonest frame is Crime: 75%")
+    assert left.startswith("For Left, the commonest frame is Health: 75%")
+    assert gap == (
+        "Crime is 50 points more common for Right than for Left (95% interval 38 to 60; one of 2 "
+        "comparisons, not adjusted)."
+    )
+
+
+def test_groups_are_called_alike_only_if_they_were_compared():
+    tiny = [group("One", 1, 1), group("Two", 2, 2)]
+    told = " ".join(on_shares(group("Left", 200, 8), group("Right", 200, 12), *tiny))
+    assert "No groups were compared" in told and "cannot tell" not in told
+    assert "of 1 text" not in told and "of 2 texts" not in told
+    told = on_shares(group("Left", 200, 40), group("Right", 200, 40), group("Green", 90, 4), *tiny)
+    assert "We cannot tell Left and Right apart on any frame." in told
+    assert "Not compared, for want of coded texts: Green, One and Two." in told
+    assert not any(
+        "compared" in said for said in on_shares(group("Left", 200, 40), group("", 50, 40))
+    )
+
+
+def test_a_sample_is_asked_for_only_where_there_is_none():
+    raw, _, advice = on_shares(group("Left", 200, 0))
+    assert raw.endswith("Crime: 100% of 200 texts. This is a raw count, not fit to publish.")
+    assert "draw texts to code with `framestudy sample`" in advice
+    for coded in (0, 12):
+        told = " ".join(on_shares(group("Left", 200, coded, sampled=12)))
+        assert f"code {20 - coded} more" in told and "framestudy sample" not in told
+
+
+def test_a_tie_and_a_handful_of_texts():
+    assert "frames are Crime and Health, each: 50%" in on_shares(group("Left", 200, 40, 0.5))[0]
+    assert on_shares(group("Left", 1, 1)) == ["With 1 text, there are too few to speak of shares."]
+
+
+FRAME = np.array(list("aaabb") * 20)
+
+
+def right_on(n):
+    return np.where(np.arange(100) < n, FRAME, "f")
+
+
+@pytest.mark.parametrize(
+    ("right", "verdict"), [(90, "above"), (65, "not clearly above"), (60, "no better than")]
+)
+def test_the_best_score_is_set_against_the_commonest_frame(right, verdict):
+    rows = predictions(FRAME, poor=right_on(10), one=right_on(right), two=right_on(right))
+    [said] = findings.on_scores(score(rows))
+    assert said.startswith("SISC (same issue, same context), on i (c), with 100 texts: the highest")
+    assert f"that of one and two, {right}% (95% interval" in said
+    assert said.endswith(f"That is {verdict} the commonest frame's 60%.")
+
+
+def test_one_test_text_makes_no_headline():
+    [said] = findings.on_scores(score(predictions(["a"], m=["a"])))
+    assert "too few" in said and "100%" not in said
+    assert findings.on_scores(score(predictions([], m=[]))) == ["No model was tested here."]
+
+
+def test_differences_between_models():
+    rows = predictions(
+        FRAME, base=right_on(50), good=right_on(90), bad=right_on(9), near=right_on(52)
+    )
+    assert findings.on_differences(compare(rows)) == [
+        "good against base: better in 1 of 1.",
+        "bad against base: worse in 1 of 1.",
+        "near against base: cannot tell in 1 of 1.",
+    ]
+    rows = predictions(FRAME, np.arange(100) // 50 + 1, base=right_on(50), good=right_on(90))
+    assert "weak with few folds" in findings.on_differences(compare(rows))[1]
+
+
+def in_regimes(**regimes):
+    return pd.concat(
+        predictions(FRAME, **{m: right_on(n) for m, n in models.items()}).assign(regime=regime)
+        for regime, models in regimes.items()
+    )
+
+
+def test_the_drop_between_regimes():
+    scores = score(in_regimes(SISC={"m": 80, "other": 9}, AISC={"m": 60, "other": 9}))
+    assert findings.on_drops(analysis.drops(scores), "m") == [
+        "From SISC to AISC, the accuracy of m changes by -20.0 points (-25% relative)."
+    ]
+
+
+def test_the_best_model_is_chosen_on_the_same_regimes():
+    rows = in_regimes(SISC={"easy": 70, "weak": 60, "good": 80}, AIAC={"weak": 20, "good": 40})
+    assert set(analysis.of_best(rows).model) == {"good"}
+
+
+def test_frames_are_ranked_for_travel_over_the_same_regimes():
+    f1 = pd.DataFrame(
+        {"SISC": [0.8, 0.6, 0.7, 0.1], "AISC": [0.7, 0.3, 0.7, 0.5], "AIAC": [0.5, 0.1, None, 0.5]},
+        index=["Crime", "Health", "Rare", "Unlearned"],
+    )
+    assert findings.on_travel(f1, ["m"]) == [
+        "Of the 2 frames with an F1 of 0.3 or more for m in SISC and a score in AISC, AIAC, Crime "
+        "travels best: its F1 changes by -0.20 on average. Health travels worst, with -0.40."
+    ]
+    assert findings.on_travel(f1[["SISC"]]) == findings.on_travel(f1[["AISC", "AIAC"]]) == []
+    assert findings.on_travel(f1[3:]) == []
+
+
+def test_what_became_of_the_rows_and_their_copies():
+    table = planted.corpus(12, ["farms"])
+    table.loc[12, "text"], table.loc[13, "text"] = table.text[1], " "
+    study = load_study(planted.settings(table))
+    assert findings.on_accounts(study.reading.accounts) == [
+        "24 rows were read: 1 no text, 23 coded."
+    ]
+    assert findings.on_copies(study.coded, analysis.fits(study)) == [
+        "2 texts are copies or near-copies, with 1 distinct among them. Copies stay in one fold, "
+        "and count as one text in scores and tests.",
+        "Coders gave different frames to the copies of 1 text.",
+        "A training set lost at most 1 text for being copies of test texts.",
+    ]
+    assert findings.on_copies(study.coded[:5], pd.DataFrame())[0].startswith(
+        "No coded text is a copy"
+    )
+
+
+def test_agreement_between_coders():
+    rows = pd.DataFrame(
+        {
+            "text": list("wxyz"),
+            "a": ["Crime", "Health"] * 2,
+            "b": ["Crime", "Health"] + ["Crime"] * 2,
+        }
+    )
+
+    def told(*coders):
+        corpus = read_corpus(rows, columns={"frame": list(coders)})
+        return findings.on_agreement(analysis.agreement(corpus), analysis.disputes(corpus))
+
+    agreed, disputed = told("a", "b")
+    assert agreed.endswith("read 4 texts and all agreed on 75%. Krippendorff's alpha is 0.53.")
+    assert disputed.startswith("No frame has a majority for 1 text.")
+    assert told("a") == ["No text was coded twice, so agreement between coders is unknown."]
+
+
+@pytest.mark.parametrize(
+    ("with_spans", "opening", "counted"),
+    [(0, "The data has no spans.", True), (5, "50% of", True), (10, "100% of", False)],
+)
+def test_spans(with_spans, opening, counted):
+    [said] = findings.on_spans(pd.DataFrame({"texts": [10], "with_spans": [with_spans]}))
+    assert said.startswith(opening) and ("counts as one span" in said) == counted
+
+
+def test_what_coding_the_target_adds():
+    curve = pd.DataFrame(
+        {"n_coded": [0, 25, 50, 100], "issue": "i", "context": "c", "training": "t"}
+    )
+    assert findings.on_adapting(curve.assign(accuracy=[0.4, 0.45, 0.58, 0.6])) == [
+        "For i (c), coding 100 texts changes accuracy by +20 points, from 40%. "
+        "Most of that comes with 50."
+    ]
+    assert "too little to tell" in findings.on_adapting(curve.assign(accuracy=0.4))[0]
+    assert "There is no curve" in findings.on_adapting(curve[:0])[0]
+
+
+def test_the_sentence_rule_is_set_against_chance():
+    splits = pd.DataFrame(
+        {
+            "rule": ["source", "random", "never"],
+            "none_f1": [0.4, 0.1, 0],
+            "framed_right": [0.7, 0.6, 0.8],
+        }
+    )
+    assert findings.on_rules(splits, "source") == [
+        "source finds sentences without a frame with an F1 of 0.40, against 0.10 at random. It "
+        "gets 70% of the framed ones right, against 80% if it never abstained."
+    ]
