@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from framestudy import jobs
+from framestudy.cells import cell
 from framestudy.codebook import trainable
 from framestudy.corpus.assemble import Reading
 from framestudy.corpus.values import kept, need_column, sameness
@@ -18,7 +19,7 @@ from framestudy.models.hybrid import UNTRAINED
 from framestudy.settings import Apply
 from framestudy.shares import ALL, frame_shares, periods
 from framestudy.study import Study
-from framestudy.tables import cell, with_columns
+from framestudy.tables import with_columns
 
 MOST_FOLDS = 5
 

@@ -12,8 +12,9 @@ import pandas as pd
 from IPython.display import display
 
 from framestudy.cache import replacing
+from framestudy.cells import cell
 from framestudy.study import Study
-from framestudy.tables import cell, to_csv
+from framestudy.tables import to_csv
 
 FRACTIONS = re.compile(
     r"accuracy.*|commonest|share|raw|low|high|difference|relative|unanimous|width|confidence|.*right"

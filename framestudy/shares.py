@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 from statsmodels.stats.proportion import proportion_confint
 
+from framestudy.cells import cell
 from framestudy.codebook import IRRELEVANT, load_codebook, parts
 from framestudy.corpus.values import need_column, parse_dates, sameness, unify
 from framestudy.correction import Cell, corrected
 from framestudy.errors import InputError, fold, suggest
 from framestudy.spelling import respell
-from framestudy.tables import cell
 
 ALL, UNKNOWN = "all", "(blank)"
 COLUMNS = ["group", "period", "frame", "n", "n_coded", "raw", "share", "low", "high"]

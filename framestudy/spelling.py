@@ -5,6 +5,7 @@ from difflib import get_close_matches
 
 import pandas as pd
 
+from framestudy.cells import cell
 from framestudy.codebook import (
     DISPUTE,
     IRRELEVANT,
@@ -15,7 +16,6 @@ from framestudy.codebook import (
 )
 from framestudy.corpus.values import sameness
 from framestudy.errors import InputError, refuse
-from framestudy.tables import cell
 
 COLUMNS = ["predicted", "frame"]
 NEARLY_THE_SAME = 0.85

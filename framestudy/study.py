@@ -21,7 +21,7 @@ from framestudy.regimes import TARGET, Fit, plan_fits
 from framestudy.scores import count_copies
 from framestudy.settings import REGIMES, ModelEntry, Settings, check, listed
 from framestudy.starter import shipped
-from framestudy.tables import open_text
+from framestudy.textfiles import open_text
 
 PREDICTIONS = [*TARGET, "model", "fold", "id", "frame", "predicted", "confidence", "copies"]
 

@@ -3,59 +3,26 @@
 A chunk's index says where each row stands, such as "speeches.xlsx, row 14", for messages.
 """
 
-import csv
-import datetime
 import json
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import pandas as pd
 
+from framestudy.cells import MOST_CHARACTERS, Rows, cell
+from framestudy.delimited import read_delimited
 from framestudy.errors import InputError, fold, refuse, suggest
+from framestudy.spreadsheets import WORKBOOKS, read_workbook, typed_values
+from framestudy.textfiles import not_utf8, open_text
 
-Rows = Iterator[tuple[int, list[str]]]
-
-MOST_CHARACTERS = 10_000_000
 CHUNK_ROWS, CHUNK_CHARACTERS = 1000, 4_000_000
-HEADER_WITHIN = 30
+# What Qualtrics and SurveyMonkey put in further rows of their header.
+SURVEY_HEADER = re.compile(r'\{"ImportId":.*|Response ID|ResponseID|Open-Ended Response')
 FORMULA = re.compile(r"\s*[=+\-@]")
 NUMBER = re.compile(r"[+-]?[\d.,]+(e[+-]?\d+)?")
-
-
-def open_text(path: Path) -> IO[str]:
-    import chardet
-
-    with path.open("rb") as file:
-        # Plain ASCII says nothing about an encoding, and may go on for gigabytes.
-        opening = file.read(4096) + file.readline()
-        sample = opening + b"".join(islice((line for line in file if not line.isascii()), 1000))
-    found = chardet.detect(
-        sample,
-        encoding_era=chardet.EncodingEra.MODERN_WEB,
-        max_bytes=len(sample) + 1,
-        prefer_superset=True,
-    )
-    return path.open(encoding=found["encoding"] or "utf-8")
-
-
-def cell(value: Any) -> str:
-    """A value of any type as the string that a CSV file would hold."""
-    if isinstance(value, str):
-        return value
-    if hasattr(value, "tolist"):
-        value = value.tolist()
-    if isinstance(value, list | tuple | dict):
-        return json.dumps(value, ensure_ascii=False, default=cell) if value else ""
-    if pd.isna(value):
-        return ""
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
-    if isinstance(value, datetime.date):
-        return value.isoformat().removesuffix("T00:00:00")
-    return str(value)
 
 
 def read_table(
@@ -71,14 +38,14 @@ def read_table(
         raise InputError(f"{source}: there is no such file. {suggest(source.name, near)}")
     try:
         if source.suffix.lower() in WORKBOOKS:
-            header, rows = _workbook(source, wanted, sheet)
+            header, rows = read_workbook(source, wanted, sheet)
         elif source.suffix.lower() in RECORDS:
             header, rows = RECORDS[source.suffix.lower()](source)
         else:
-            header, rows = _delimited(source, wanted)
+            header, rows = read_delimited(source, wanted)
         yield from _chunks(source.name, header, rows)
     except UnicodeError as error:
-        raise InputError(f"{source.name} is not readable text. Save it as UTF-8.") from error
+        raise not_utf8(source) from error
 
 
 def whole_table(
@@ -88,7 +55,17 @@ def whole_table(
     return pd.concat(read_table(source, wanted, sheet)).rename(columns=fold)
 
 
+def _below_header(header: list[str], rows: Rows) -> Rows:
+    """Without a survey's further header rows, or the header again where files were run together."""
+    top = list(islice(rows, 2))
+    surveys = [i + 1 for i, (_, row) in enumerate(top) if any(map(SURVEY_HEADER.fullmatch, row))]
+    for number, row in chain(top[max(surveys, default=0) :], rows):
+        if len(header) < 2 or row[1:] != header[1:] or row[0].lstrip("\ufeff") != header[0]:
+            yield number, row
+
+
 def _chunks(name: str, header: list[str], rows: Rows) -> Iterator[pd.DataFrame]:
+    body = _below_header(header, rows)
     header = [column if column.strip() else f"column {i}" for i, column in enumerate(header, 1)]
     folded, width = [fold(column) for column in header], len(header)
     refuse(
@@ -96,7 +73,7 @@ def _chunks(name: str, header: list[str], rows: Rows) -> Iterator[pd.DataFrame]:
     )
     chunk: dict[str, list[str]] = {}
     size, faults = 0, []
-    for number, row in rows:
+    for number, row in body:
         if not "".join(row).strip() and not len(row) == width == 1:
             continue
         if len(chunk) >= CHUNK_ROWS or size >= CHUNK_CHARACTERS:
@@ -120,83 +97,6 @@ def check_length(text: str, where: str) -> None:
         raise InputError(f"{where}: a text may have {MOST_CHARACTERS:,} characters. Split it.")
 
 
-def _header(top: Sequence[list[str]], wanted: Collection[str]) -> tuple[bool, int, int]:
-    """Whether a wanted name was found, the header's width, and how many rows stand above it."""
-    widths = [sum(bool(value.strip()) for value in row) for row in top] or [0]
-    for above, row in enumerate(top):
-        # What stands above a header is a title: narrower than it, or a label with its value.
-        # Names such as "speech" are also values, so with them only a narrower row is a title.
-        names = {fold(value[:200]) for value in row} & set(wanted)
-        sure = len(wanted) == 1 or names & {"text", "id"}
-        if names and all(width < max(widths[above], 3 if sure else 0) for width in widths[:above]):
-            return True, widths[above], above
-    return False, max(widths), widths.index(max(widths))
-
-
-def _delimited(path: Path, wanted: Collection[str]) -> tuple[list[str], Rows]:
-    csv.field_size_limit(MOST_CHARACTERS + 1)
-
-    def rows(file: IO[str], separator: str) -> Rows:
-        number = 0
-        with file:
-            try:
-                for number, row in enumerate(csv.reader(file, delimiter=separator, strict=True), 1):
-                    yield number, row
-            except csv.Error as error:
-                raise InputError(
-                    f"{path.name}, row {number + 1}: {error}. Look for a quote mark that is not "
-                    f"closed or not doubled. A text may have {MOST_CHARACTERS:,} characters."
-                ) from error
-
-    file = open_text(path)
-    lines = [file.readline(100_000) for _ in range(HEADER_WITHIN)]
-    file.seek(0)
-    tops = {separator: list(csv.reader(lines, delimiter=separator)) for separator in ",;\t|"}
-    found = {separator: _header(top, wanted) for separator, top in tops.items()}
-    # Without a wanted name, the first line is the best witness of the separator.
-    separator = max(
-        tops, key=lambda s: (found[s][0], found[s][1] if found[s][0] else len(tops[s][0]))
-    )
-    body = rows(file, separator)
-    _, header = next(islice(body, found[separator][2] if found[separator][0] else 0, None), (0, []))
-    return header, body
-
-
-def _workbook(path: Path, wanted: Collection[str], sheet: str | None) -> tuple[list[str], Rows]:
-    sheets = read_sheets(path)
-    if sheet is None:
-        fitting = [n for n, rows in sheets.items() if _header(rows[:HEADER_WITHIN], wanted)[0]]
-        if len(fitting) > 1:
-            raise InputError(
-                f"{path.name} has a table on several sheets ({', '.join(fitting)}). "
-                "Name one with `sheet:`, or save it on its own."
-            )
-        sheet = [*fitting, *sheets][0]
-    if sheet not in sheets:
-        raise InputError(f'{path.name} has no sheet "{sheet}". {suggest(sheet, sheets)}')
-    rows = sheets[sheet] or [[]]
-    above = _header(rows[:HEADER_WITHIN], wanted)[2]
-    return rows[above], enumerate(rows[above + 1 :], above + 2)
-
-
-def read_sheets(path: Path) -> dict[str, list[list[str]]]:
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    try:
-        with CalamineWorkbook.from_path(path) as book:
-            sheets = {
-                name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(
-                    skip_empty_area=False
-                )
-                for name in book.sheet_names
-            }
-    except CalamineError as error:
-        raise InputError(
-            f"{path.name} is not a whole workbook ({error}). Save it again."
-        ) from error
-    return {name: [[cell(v) for v in row] for row in rows] for name, rows in sheets.items()}
-
-
 def parse_json(text: str, where: str) -> Any:
     try:
         return json.loads(text)
@@ -216,7 +116,9 @@ def _json_lines(path: Path) -> tuple[list[str], Rows]:
                 yield number, record
 
     header = list(dict.fromkeys(chain.from_iterable(record for _, record in records())))
-    return header, ((n, [cell(record.get(key)) for key in header]) for n, record in records())
+    return list(map(cell, header)), (
+        (n, [cell(record.get(key)) for key in header]) for n, record in records()
+    )
 
 
 def _parquet(path: Path) -> tuple[list[str], Rows]:
@@ -229,6 +131,21 @@ def _parquet(path: Path) -> tuple[list[str], Rows]:
     header = [name for name in file.schema_arrow.names if not name.startswith("__index_level")]
     records = chain.from_iterable(b.to_pylist() for b in file.iter_batches(CHUNK_ROWS))
     return header, enumerate(([cell(record[key]) for key in header] for record in records), 1)
+
+
+def stored_decimals(source: Path | pd.DataFrame) -> set[str]:
+    """The values that a table holds as numbers, and in which 1.10 has therefore become 1.1."""
+    values: Iterable[Any] = []
+    if isinstance(source, pd.DataFrame):
+        values = source.to_numpy(object).ravel()
+    elif source.suffix.lower() in WORKBOOKS:
+        values = typed_values(source)
+    elif source.suffix.lower() == ".parquet":
+        values = pd.read_parquet(source).to_numpy(object).ravel()
+    elif source.suffix.lower() in (".json", *RECORDS):
+        with open_text(source) as file:
+            values = map(float, re.findall(r'":[ \[]*(\d+\.\d+)', file.read()))
+    return {cell(value) for value in values if isinstance(value, float)}
 
 
 def with_columns(
@@ -264,6 +181,5 @@ def to_csv(table: pd.DataFrame, header: bool = True, plain: bool = True) -> byte
     )
 
 
-WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
 RECORDS = {".jsonl": _json_lines, ".ndjson": _json_lines, ".parquet": _parquet}
 SUFFIXES = {".csv", ".tsv", *WORKBOOKS, *RECORDS}

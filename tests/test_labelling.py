@@ -25,7 +25,8 @@ from framestudy import (
 from framestudy.apply import Application, draw_sample
 from framestudy.corpus import workbook
 from framestudy.models.registry import MODELS
-from framestudy.tables import read_sheets, whole_table
+from framestudy.spreadsheets import read_sheets
+from framestudy.tables import whole_table
 
 STORED = Path(__file__).parent / "stored"
 ROWS, NEW = planted.corpus(9), planted.corpus(6, seed=1)

@@ -1,6 +1,8 @@
 """Tables as people save them give the clean file's corpus, or a message that names the cause."""
 
 import json
+import re
+import zipfile
 
 import docx
 import pandas as pd
@@ -9,7 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from framestudy import InputError, read_corpus
-from framestudy.tables import MOST_CHARACTERS, to_csv
+from framestudy.cells import MOST_CHARACTERS
+from framestudy.tables import to_csv
 
 CLEAN = pd.DataFrame(
     {
@@ -164,3 +167,148 @@ def test_a_folder_never_passes_over_a_document(tmp_path):
     (tmp_path / "b.pdf").write_text("x")
     with pytest.raises(InputError, match="b.pdf"):
         read_corpus(tmp_path)
+
+
+def texts_of(path, contents, **options):
+    path.write_bytes(contents if isinstance(contents, bytes) else contents.encode())
+    return read_corpus(path, **options).text.tolist()
+
+
+GERMAN = ["Die Mieten in München sind höher als je zuvor", "Grüße aus Köln – „schön“ wär’s"]
+
+
+@pytest.mark.parametrize(
+    ("texts", "encoding"),
+    [
+        (GERMAN, "mac-roman"),
+        (GERMAN, "cp1252"),
+        (["We don’t think “rents” should rise – not now."] * 3, "mac-roman"),
+        (["It costs £5."], "cp1252"),
+        (["Цены на жильё выросли вдвое за год", "Полиция так и не приехала"], "cp1251"),
+        (["房租翻了一番，工资却没有增长", "警察一直没有来"], "gbk"),
+    ],
+)
+def test_older_encodings(texts, encoding, tmp_path):
+    assert texts_of(tmp_path / "a.csv", "\r".join(["text", *texts]).encode(encoding)) == texts
+
+
+@pytest.mark.parametrize("stray", [b"\x92", b"\xe9", b"\xf0\x9f"])
+@pytest.mark.parametrize("rows", [1, 40, 2000])
+def test_a_stray_byte_in_utf8_is_named_by_its_line(stray, rows, tmp_path):
+    contents = ("text\n" + "We don’t.\n" * rows).encode() + b"Rents " + stray + b" rose\n"
+    with pytest.raises(InputError, match=f'a.csv, line {rows + 2}: a byte after "Rents "'):
+        texts_of(tmp_path / "a.csv", contents)
+
+
+def test_too_little_to_tell_an_encoding_by(tmp_path):
+    with pytest.raises(InputError, match="encoding is unsure"):
+        texts_of(tmp_path / "a.txt", "We don’t.".encode("mac-roman"))
+
+
+def test_a_cut_emoji_costs_only_itself(tmp_path):
+    record = '{"text": "Rents \\ud83d\\ude21\\ud83d", "tags": ["\\ud83d"]}'
+    for name, contents in {"a.jsonl": record, "a.json": f"[{record}]"}.items():
+        assert texts_of(tmp_path / name, contents) == ["Rents 😡\ufffd"]
+
+
+def test_line_ends_inside_a_cell_are_counted_by_spans(tmp_path):
+    contents = 'text,spans\r\n"One.\r\n\r\nRents rose.","[[8, 13, ""Economic""]]"\r\n'
+    [text] = texts_of(tmp_path / "a.csv", contents)
+    [(start, end, _)] = read_corpus(tmp_path / "a.csv").spans[0]
+    assert text[start:end] == "Rents"
+
+
+def test_a_lone_quotation_mark_loses_no_row(tmp_path):
+    texts = ['"Rents rose', "Wages fell", 'by 5"', '"No," she said', '"']
+    lines = [f"{number}\t{text}\n" for number, text in enumerate(texts, 1)]
+    assert texts_of(tmp_path / "a.tsv", "id\ttext\n" + "".join(lines)) == texts
+    for name, contents in {
+        "ragged.tsv": "id\ttext\tframe\n" + "".join(lines[:3]),
+        "a.csv": "id,text\n" + "".join(lines[:3]).replace("\t", ","),
+    }.items():
+        with pytest.raises(InputError, match="row 2: a quote mark joins 3 lines"):
+            texts_of(tmp_path / name, contents)
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+@pytest.mark.parametrize("row_names", ['"",', ""], ids=["write.csv", "write.table"])
+def test_tables_from_r(separator, row_names, tmp_path):
+    contents = row_names + '"id","text","party"\n"1",1,"Rents",NA\n"2",2,NA,"L"\n"3",3,"NA","NA"\n'
+    assert texts_of(tmp_path / "a.csv", contents.replace(",", separator)) == ["Rents", "NA"]
+    assert read_corpus(tmp_path / "a.csv").party.tolist() == ["", "NA"]
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        'Response ID,Why?\n"{""ImportId"":""_recordId""}","{""ImportId"":""QID4_TEXT""}"\n',
+        "Response ID,Why?\n",
+        ",Open-Ended Response\n",
+        "ResponseId,Q4\n",
+    ],
+    ids=["Qualtrics", "Qualtrics for Excel", "SurveyMonkey", "files run together"],
+)
+def test_further_header_rows_are_no_texts(more, tmp_path):
+    contents = f"ResponseId,Q4\n{more}R_1,It costs too much\n"
+    columns = {"text": "Q4", "id": "ResponseId"}
+    assert texts_of(tmp_path / "a.csv", contents, columns=columns) == ["It costs too much"]
+
+
+def workbook(path, edit):
+    with pd.ExcelWriter(path, engine="xlsxwriter") as writer:
+        pd.DataFrame({"text": list("abcd"), "frame": ""}).to_excel(writer, index=False)
+        edit(writer.book.worksheets()[0])
+    return path
+
+
+def test_a_frame_merged_over_rows_codes_them_all(tmp_path):
+    merged = workbook(tmp_path / "a.xlsx", lambda page: page.merge_range("B2:B4", "Crime"))
+    cell = '<t:table-cell o:value-type="string" {}><x:p>{}</x:p></t:table-cell>'.format
+    spanning, covered = cell('t:number-rows-spanned="3"', "Crime"), "<t:covered-table-cell/>"
+    frames = [cell("", "frame"), spanning, covered, covered, ""]
+    rows = [
+        f"<t:table-row>{cell('', a)}{b}</t:table-row>"
+        for a, b in zip(["text", *"abcd"], frames, strict=True)
+    ]
+    spaces = " ".join(
+        f'xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"'
+        for n in ("office", "table", "text")
+    )
+    sheet = f'<t:table t:name="s">{"".join(rows)}</t:table>'
+    xml = f"<o:document-content {spaces}>{sheet}</o:document-content>"
+    with zipfile.ZipFile(tmp_path / "a.ods", "w") as ods:
+        ods.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        ods.writestr("META-INF/manifest.xml", "<manifest/>")
+        names = {"o": "office", "t": "table", "x": "text"}
+        ods.writestr("content.xml", re.sub(r"\b([otx]):", lambda m: f"{names[m[1]]}:", xml))
+    for path in (merged, tmp_path / "a.ods"):
+        assert read_corpus(path).frame.fillna("").tolist() == ["Crime"] * 3 + [""]
+
+
+def test_an_error_in_a_cell_is_not_a_blank(tmp_path):
+    path = workbook(
+        tmp_path / "a.xlsx", lambda page: page.write_formula("B3", "=NA()", None, "#N/A")
+    )
+    with pytest.raises(InputError, match='row 3: "#N/A" is not a frame'):
+        read_corpus(path)
+
+
+def test_word_gives_every_word_that_it_shows_once(tmp_path):
+    def run(words):
+        return f'<w:r><w:t xml:space="preserve">{words}</w:t></w:r>'
+
+    box = f"<w:txbxContent><w:p>{run('A box.')}</w:p></w:txbxContent>"
+    prompt = "<w:sdtPr><w:showingPlcHdr/></w:sdtPr>"
+    inside = [
+        run("Rents in "),
+        f"<w:smartTag><w:smartTag>{run('Sydney')}</w:smartTag></w:smartTag>",
+        f"<w:sdt><w:sdtContent>{run(' rose')}</w:sdtContent></w:sdt>",
+        f"<w:sdt>{prompt}<w:sdtContent>{run('Type')}</w:sdtContent></w:sdt>",
+        f"<w:moveFrom>{run(' gone')}</w:moveFrom><w:fldSimple>{run(' twice.')}</w:fldSimple>",
+        f'<w:r xmlns:m="m"><m:Choice>{box}</m:Choice><m:Fallback>{box}</m:Fallback></w:r>',
+    ]
+    document = docx.Document()
+    paragraph = docx.oxml.parse_xml(f"<w:p {docx.oxml.ns.nsdecls('w')}>{''.join(inside)}</w:p>")
+    document.element.body.insert(0, paragraph)
+    document.save(tmp_path / "a.docx")
+    assert read_corpus(tmp_path / "a.docx").text[0] == "Rents in Sydney rose twice.\nA box."

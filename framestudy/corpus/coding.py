@@ -7,11 +7,12 @@ from typing import Any
 
 import pandas as pd
 
+from framestudy.cells import cell
 from framestudy.codebook import Codebook, parts, settle, written_frames
 from framestudy.corpus.values import recode, unify
 from framestudy.errors import InputError
 from framestudy.settings import Entry
-from framestudy.tables import cell, parse_json
+from framestudy.tables import parse_json
 
 Span = tuple[int, int, str]
 QUOTE = "['‘’\"“”]"

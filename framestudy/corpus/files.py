@@ -9,10 +9,12 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from framestudy import tables
+from framestudy.cells import MOST_CHARACTERS, cell
 from framestudy.corpus.demo import read_demo
 from framestudy.corpus.hansard import read_hansard
 from framestudy.corpus.mfc import read_json
 from framestudy.errors import InputError, fold, suggest
+from framestudy.textfiles import not_utf8, open_text
 
 Source: TypeAlias = Path | pd.DataFrame
 TEXT_NAMES = {"text", "body", "content", "article", "speech", "tweet", "full_text", "message"}
@@ -20,11 +22,16 @@ LEFT_OUT = "left out"
 MORE_TEXT = "text, part "  # a coding sheet spreads a long text over such columns
 # Files that may well hold texts, and so are refused rather than passed over.
 UNREADABLE = {".pdf", ".doc", ".rtf", ".odt", ".md", ".html", ".htm", ".zip", ".gz"}
+# Word also keeps what was deleted or moved away, prompts to type, and each text box a second time.
+SHOWN = (
+    "not(ancestor::w:del or ancestor::w:moveFrom or ancestor::w:sdt[w:sdtPr/w:showingPlcHdr] "
+    "or ancestor::*[local-name()='Fallback'])"
+)
 
 
 def _plain_text(path: Path) -> Iterator[dict[str, str]]:
-    with tables.open_text(path) as file:
-        yield {"file": path.name, "text": file.read(tables.MOST_CHARACTERS + 1)}
+    with open_text(path) as file:
+        yield {"file": path.name, "text": file.read(MOST_CHARACTERS + 1)}
 
 
 def _word_document(path: Path) -> Iterator[dict[str, str]]:
@@ -37,9 +44,11 @@ def _word_document(path: Path) -> Iterator[dict[str, str]]:
         Exception
     ) as error:  # a damaged zip, a missing part and bad XML each have their own class
         raise InputError(f"{path.name} is not a whole Word document. Save it again.") from error
-    # Runs inside tracked insertions and table cells are text too.
-    runs = (p.xpath("w:r | w:hyperlink/w:r | w:ins/w:r") for p in body.iter(qn("w:p")))
-    yield {"file": path.name, "text": "\n".join("".join(run.text for run in p) for p in runs)}
+    # Runs stand at any depth: in links, tracked insertions, smart tags, fields, content controls.
+    paragraphs: dict[Any, list[str]] = {p: [] for p in body.xpath(f".//w:p[{SHOWN}]")}
+    for run in body.xpath(f".//w:p//w:r[{SHOWN}]"):
+        paragraphs[next(run.iterancestors(qn("w:p")))].append(run.text)
+    yield {"file": path.name, "text": "\n".join(map("".join, paragraphs.values()))}
 
 
 READERS: dict[str, Callable[[Path], Iterable[dict[str, Any]]]] = {
@@ -96,10 +105,10 @@ def read_chunks(
         try:
             records = list(reader(source))
         except UnicodeError as error:
-            raise InputError(f"{name} is not readable text. Save it as UTF-8.") from error
+            raise not_utf8(source) from error
         if reader in (_plain_text, _word_document):
             records = [{"id": name.removesuffix(source.suffix), **records[0]}]
-        table = pd.DataFrame(records or {"text": []}, dtype=object).map(tables.cell).astype(str)
+        table = pd.DataFrame(records or {"text": []}, dtype=object).map(cell).astype(str)
         table.index = pd.Index([f"{name}, {r.get('id', i)}" for i, r in enumerate(records, 1)])
         for where, words in table.get("text", pd.Series()).items():
             tables.check_length(words, str(where))

@@ -7,7 +7,8 @@ from typing import Any
 
 from framestudy.codebook import IRRELEVANT, load_codebook, settle
 from framestudy.errors import InputError
-from framestudy.tables import open_text, parse_json
+from framestudy.tables import parse_json
+from framestudy.textfiles import open_text
 
 HEADER = re.compile(r"\s*\S+[ \t]*(?:\r?\n)+primary[ \t]*(?:\r?\n){1,2}", re.IGNORECASE)
 LAST_FRAME_CODE = 16

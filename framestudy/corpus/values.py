@@ -10,10 +10,10 @@ from typing import Any
 import pandas as pd
 from dateutil import parser
 
+from framestudy.cells import cell
 from framestudy.entities import unescape
 from framestudy.errors import InputError, fold, refuse, suggest
 from framestudy.settings import listed
-from framestudy.tables import cell
 
 DAY_OR_MONTH_FIRST = re.compile(r"(?<![\d./:\-])(\d{1,2})[./\- ]+(\d{1,2})[./\- ]+\d{2,4}(?!\d)")
 PROSE = {"text", "keyword", "bill", "stage"}

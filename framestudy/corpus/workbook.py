@@ -19,7 +19,8 @@ from framestudy.codebook import IRRELEVANT, Codebook
 from framestudy.corpus.files import MORE_TEXT
 from framestudy.corpus.values import kept, need_column, sameness
 from framestudy.errors import InputError
-from framestudy.tables import WORKBOOKS, parse_json, read_sheets, whole_table
+from framestudy.spreadsheets import WORKBOOKS, read_sheets
+from framestudy.tables import parse_json, whole_table
 
 FORMAT = 1
 MARK = "framestudy sample"

@@ -1,0 +1,103 @@
+"""CSV and TSV files, as spreadsheets, R and scripts write them."""
+
+import csv
+import re
+from collections.abc import Collection, Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+
+from framestudy.cells import HEADER_WITHIN, MOST_CHARACTERS, Rows, find_header
+from framestudy.errors import InputError
+from framestudy.textfiles import open_text
+
+QUOTED = re.compile(r'"(?:[^"]++|"")*+"')
+
+
+def read_delimited(path: Path, wanted: Collection[str]) -> tuple[list[str], Rows]:
+    csv.field_size_limit(MOST_CHARACTERS + 1)
+    # Line ends inside a cell stay as they are, since offsets count them.
+    file = open_text(path, newline="")
+    lines = [file.readline(100_000) for _ in range(HEADER_WITHIN)]
+    tops = {separator: list(csv.reader(lines, delimiter=separator)) for separator in ",;\t|"}
+    found = {separator: find_header(top, wanted) for separator, top in tops.items()}
+    # Without a wanted name, the first line is the best witness of the separator.
+    separator = max(
+        tops, key=lambda s: (found[s][0], found[s][1] if found[s][0] else len(tops[s][0]))
+    )
+    above = found[separator][2] if found[separator][0] else 0
+    file.seek(0)
+    by_line = separator == "\t" and _is_row_a_line(islice(file, above, None))
+    file.seek(0)
+
+    def records() -> Iterator[tuple[int, list[str], str]]:
+        with file:
+            yield from _lines(file) if by_line else _records(file, separator, path.name)
+
+    body = records()
+    _, header, written = next(islice(body, above, None), (0, [], ""))
+    if not header or set(QUOTED.sub("", written).strip()) - {separator}:
+        return header, ((number, row) for number, row, _ in body)
+    # R quotes every name and string. Its write.table has no name for the row names.
+    if {len(row) for row in tops[separator][above + 1 : above + 4] if row} == {len(header) + 1}:
+        header = ["", *header]
+    return header, ((number, _without_na(row, raw, separator)) for number, row, raw in body)
+
+
+def _is_row_a_line(lines: Iterable[str]) -> bool:
+    """Where every line has the header's tabs, a quotation mark cannot join lines into a cell."""
+    tabs = (line.count("\t") for line in lines if line.strip())
+    first = next(tabs, 0)
+    return first > 0 and all(count == first for count in tabs)
+
+
+def _lines(lines: Iterable[str]) -> Iterator[tuple[int, list[str], str]]:
+    for number, line in enumerate(lines, 1):
+        cells = line.rstrip("\r\n").split("\t")
+        row = [c[1:-1].replace('""', '"') if QUOTED.fullmatch(c) else c for c in cells]
+        yield number, row, line
+
+
+def _records(
+    lines: Iterable[str], separator: str, name: str
+) -> Iterator[tuple[int, list[str], str]]:
+    """Each row's number, its cells, and how it was written."""
+    written: list[str] = []
+
+    def noted() -> Iterator[str]:
+        for line in lines:
+            written.append(line)
+            yield line
+
+    number = 0
+    try:
+        for number, row in enumerate(csv.reader(noted(), delimiter=separator, strict=True), 1):
+            if len(written) > 1 and _swallows_rows(written, row, separator):
+                raise InputError(
+                    f"{name}, row {number}: a quote mark joins {len(written)} lines that look like "
+                    "rows into one cell. Delete it, or put the text in quotes and double its own."
+                )
+            yield number, row, "".join(written)
+            written.clear()
+    except csv.Error as error:
+        raise InputError(
+            f"{name}, row {number + 1}: {error}. Look for a quote mark that is not "
+            f"closed or not doubled. A text may have {MOST_CHARACTERS:,} characters."
+        ) from error
+
+
+def _swallows_rows(lines: list[str], row: list[str], separator: str) -> bool:
+    """Whether the lines of one row each open with the next id, or each with a word and a tab."""
+    openings = [line.partition(separator)[0] for line in lines if separator in line]
+    if len(openings) < len(lines) or not all(re.fullmatch(r"[\w\-]+", o) for o in openings):
+        return False
+    if separator == "\t":
+        return True
+    return row[0].isdecimal() and openings == [str(int(row[0]) + i) for i in range(len(lines))]
+
+
+def _without_na(row: list[str], written: str, separator: str) -> list[str]:
+    """In a file that quotes its strings, a bare NA is an empty cell."""
+    bare = QUOTED.sub("", written).rstrip("\r\n").split(separator) if "NA" in row else []
+    if len(bare) != len(row):
+        return row
+    return ["" if unquoted == "NA" else value for value, unquoted in zip(row, bare, strict=True)]
