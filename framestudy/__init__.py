@@ -11,6 +11,7 @@ _HOMES = {
     "make_model": "models.registry",
     "save_model": "models.store",
     "load_model": "models.store",
+    "agreement": "analysis",
     "score": "scores",
     "compare": "scores",
     "frame_shares": "shares",

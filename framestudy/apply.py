@@ -7,11 +7,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from framestudy import jobs
+from framestudy import cache, jobs
 from framestudy.cells import cell
 from framestudy.codebook import trainable
 from framestudy.corpus.assemble import Reading
-from framestudy.corpus.values import kept, need_column, sameness
+from framestudy.corpus.joins import FACTS
+from framestudy.corpus.values import check_keep, kept, need_column, sameness
 from framestudy.corpus.workbook import write_sample
 from framestudy.duplicates import copy_groups
 from framestudy.errors import InputError, fold
@@ -34,6 +35,8 @@ def population(reading: Reading, settings: Apply, source: str | None) -> pd.Data
             inside &= given.groupby(entry).transform("any")
     if settings.keep:
         inside &= kept(corpus, settings.keep)
+        for remark in check_keep(corpus, settings.keep, "the study"):
+            reading.remark(remark)
     else:
         sampled = reading.design.sampled.groupby(entry).transform("any")
         unfinished = inside & (sampled | corpus.frame.isna().groupby(entry).transform("any"))
@@ -58,9 +61,11 @@ def draw_sample(
             j for j in entry.join if out.exists() or (study.base / j).resolve() != out.resolve()
         ]
     how = settings.apply or Apply()
-    texts = population(Study(settings, study.base).read(whole_samples=False), how, settings.source)
+    reading = Study(settings, study.base).read(drawing=True)
+    texts = population(reading, how, settings.source).join(reading.design[FACTS])
     strata = [fold(column) for column in strata or []]
-    return write_sample(texts, study.codebook, n, out, settings.seed, strata, earlier, how.keep)
+    with cache.lock(out):
+        return write_sample(texts, study.codebook, n, out, settings.seed, strata, earlier, how.keep)
 
 
 @dataclass

@@ -6,13 +6,13 @@ import os
 import pickle
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, TypeVar
 
-from filelock import BaseFileLock, FileLock
+from filelock import FileLock
 from platformdirs import user_cache_path
 
 T = TypeVar("T")
@@ -59,10 +59,21 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.unlink(missing_ok=True)
 
 
-def lock(path: Path) -> BaseFileLock:
-    """Held by one process at a time, and freed however that process ends."""
-    folder().mkdir(parents=True, exist_ok=True)
-    return FileLock(folder() / f"{key(path.resolve())}.lock")
+@contextmanager
+def lock(path: Path) -> Iterator[None]:
+    """Held by one process at a time, and freed however that process ends.
+
+    It lies beside the path, where processes with different caches all find it.
+    """
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    held = path.with_name(f".{path.name}.lock")
+    with FileLock(held):
+        try:
+            yield
+        finally:
+            with suppress(OSError):  # Windows keeps it until it is released
+                held.unlink()
 
 
 def _entry(name: str) -> Path:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from framestudy import analysis
-from framestudy.corpus.assemble import ONLY
+from framestudy.corpus.entries import ONLY
 from framestudy.regimes import MEANINGS, TARGET
 from framestudy.shares import ALL, FEWEST_CODED, NO_SAMPLE, UNKNOWN, share_differences
 from framestudy.significance import CONCLUSIVE, LEVEL

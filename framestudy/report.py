@@ -127,6 +127,7 @@ class Report:
             "Models that failed": [
                 f"{name} failed, and is left out: {why}" for name, why in failures.items()
             ],
+            "Check these": study.reading.remarks,
             "How is the issue framed?": findings.on_shares(tables["shares"]) + more
             if "shares" in tables
             else [],

@@ -8,7 +8,6 @@ from sklearn.base import clone
 
 from framestudy import jobs, sentences
 from framestudy.codebook import trainable
-from framestudy.corpus.assemble import read_entries
 from framestudy.duplicates import copy_groups
 from framestudy.regimes import hold_out
 from framestudy.sentence_rules import Trial, read_coded
@@ -58,7 +57,7 @@ class SentenceStudy:
         model, corpus, merged = sentences.need_embeddings(study.model(name)), study.corpus, {}
         if self.settings.merge == "after" and study.settings.codebook is not None:
             fine, merged = study.codebook.unmerged(), study.codebook.merged
-            corpus = read_entries(study.settings.corpora, fine, study.base).corpus
+            corpus = study.read(codebook=fine).corpus
             model = clone(model).set_params(codebook=fine)
         test = pd.concat([self.coded.set_index("id").text, self.found.set_index("number").text])
         train = corpus[trainable(corpus.frame)]

@@ -1,7 +1,7 @@
 """The keys of a study file, checked."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, TypeVar, get_args
+from typing import Annotated, Any, Literal, Self, TypeVar, get_args
 
 from pydantic import (
     BaseModel,
@@ -30,6 +30,19 @@ Regime = Annotated[RegimeName, BeforeValidator(lambda r: str(r).upper())]
 Rule = Literal["evidence", "source", "confidence", "never"]
 
 
+def _each_once(mapping: Any) -> Any:
+    """Keys are read in any case, so of two that differ only in that, one would be lost."""
+    seen: dict[str, Any] = {}
+    for key, value in mapping.items() if isinstance(mapping, Mapping) else []:
+        if seen.setdefault(fold(key), value) is not value and seen[fold(key)] != value:
+            raise ValueError(f'"{key}" stands twice, in different spellings. Keep one.')
+    return mapping
+
+
+EachOnce = BeforeValidator(_each_once)
+Keep = Annotated[dict[Column, Any], EachOnce]
+
+
 class Section(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True, protected_namespaces=())
 
@@ -51,14 +64,21 @@ class Entry(Section):
     path: Any
     issue: str | None = None
     context: str | None = None
-    keep: dict[Column, Any] = {}
+    keep: Keep = {}
     join: Annotated[list[Any], BeforeValidator(listed)] = []
-    columns: dict[Column, Columns] = {}
-    recode: dict[Column, dict[str, str | None]] = {}
+    columns: Annotated[dict[Column, Columns], EachOnce] = {}
+    recode: Annotated[dict[Column, Annotated[dict[str, str | None], EachOnce]], EachOnce] = {}
     sample: Literal["random"] | None = None
     date_format: str | None = None
     sheet: str | None = None
     id_prefix: str = ""
+
+    @model_validator(mode="after")
+    def _one_column_each(self) -> Self:
+        for name, columns in self.columns.items():
+            if len(columns) > 1 and name not in ("text", "frame"):
+                raise ValueError(f"`columns`: only text and frame may list several, not {name}.")
+        return self
 
 
 class ModelEntry(Section):
@@ -77,7 +97,7 @@ class Apply(Section):
     period: Literal["decade", "year", "quarter", "month"] = "year"
     cluster: Column | None = None
     frames: Words = []
-    keep: dict[Column, Any] = {}
+    keep: Keep = {}
 
 
 class Adapt(Section):

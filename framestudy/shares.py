@@ -9,7 +9,8 @@ from statsmodels.stats.proportion import proportion_confint
 
 from framestudy.cells import cell
 from framestudy.codebook import IRRELEVANT, load_codebook, parts
-from framestudy.corpus.values import need_column, parse_dates, sameness, unify
+from framestudy.corpus.dates import parse_dates
+from framestudy.corpus.values import need_column, sameness, unify
 from framestudy.correction import Cell, corrected
 from framestudy.errors import InputError, fold, suggest
 from framestudy.spelling import respell

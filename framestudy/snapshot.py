@@ -1,14 +1,15 @@
 """A run reads its inputs once. Its notebooks get that reading, whatever is saved meanwhile."""
 
+import json
 import os
 import pickle
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from framestudy.cache import replacing
+from framestudy.cache import key, replacing
 
 T = TypeVar("T")
 FOLDER = "FRAMESTUDY_SNAPSHOT"  # the notebooks' kernels inherit it
@@ -25,13 +26,20 @@ def holding() -> Iterator[None]:
             os.environ.pop(FOLDER, None)
 
 
-def once(name: str, read: Callable[[], T]) -> T:
+def once(inputs: object, read: Callable[[], T]) -> T:
+    """`inputs` says what is read. A date or a path is the same as the string of it."""
     if FOLDER not in os.environ:
         return read()
-    path = Path(os.environ[FOLDER], name)
+    path = Path(os.environ[FOLDER], key(json.dumps(inputs, default=_plain, sort_keys=True)))
     if path.exists():
         return pickle.loads(path.read_bytes())
     value = read()
     with replacing(path) as draft:
         draft.write_bytes(pickle.dumps(value))
     return value
+
+
+def _plain(value: Any) -> object:
+    if hasattr(value, "model_dump"):
+        return dict(value)
+    return value.to_csv() if hasattr(value, "to_csv") else str(value)

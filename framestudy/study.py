@@ -6,11 +6,10 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import yaml
 from sklearn.base import clone
 
 from framestudy import jobs
-from framestudy.codebook import load_codebook, scorable
+from framestudy.codebook import Codebook, load_codebook, scorable
 from framestudy.corpus.assemble import Reading, read_entries
 from framestudy.corpus.values import sameness
 from framestudy.duplicates import copy_groups
@@ -21,7 +20,7 @@ from framestudy.regimes import TARGET, Fit, plan_fits
 from framestudy.scores import count_copies
 from framestudy.settings import REGIMES, ModelEntry, Settings, check, listed
 from framestudy.starter import shipped
-from framestudy.textfiles import open_text
+from framestudy.studyfile import read_study
 
 PREDICTIONS = [*TARGET, "model", "fold", "id", "frame", "predicted", "confidence", "copies"]
 
@@ -30,22 +29,11 @@ def load_study(study: Any = None) -> "Study":
     """From a study file's path or its mapping. With neither, the demo."""
     if isinstance(study, Study):
         return study
-    name, base = "the study", Path.cwd()
-    if not isinstance(study, Mapping):
-        path = shipped("params") / "demo.yml" if study is None else Path(study)
-        name, base = path.name, path.absolute().parent
-        if not path.is_file():
-            raise InputError(f"{path}: there is no such study file. `framestudy init` writes one.")
-        try:
-            with open_text(path) as file:
-                study = yaml.safe_load(file.read())
-        except (yaml.YAMLError, ValueError) as error:
-            raise InputError(f"{name} is not valid YAML: {error}") from error
-        if not isinstance(study, Mapping) or list(study) != ["study"]:
-            raise InputError(
-                f"{name} must have one top-level key, `study:`, with the rest under it."
-            )
-    return Study(check(Settings, study["study"] if list(study) == ["study"] else study, name), base)
+    if isinstance(study, Mapping):
+        given = study["study"] if list(study) == ["study"] else study
+        return Study(check(Settings, given, "the study"), Path.cwd())
+    path = shipped("params") / "demo.yml" if study is None else Path(study)
+    return Study(check(Settings, read_study(path), path.name), path.absolute().parent)
 
 
 class Study:
@@ -85,10 +73,10 @@ class Study:
         same = model.get_params().keys() & untrained.get_params().keys() if model.adapts else []
         return clone(untrained).set_params(**{key: model.get_params()[key] for key in same})
 
-    def read(self, whole_samples: bool = True) -> Reading:
-        named = None if self.settings.codebook is None else self.codebook
-        time = self.settings.apply.time if self.settings.apply else None
-        return read_entries(self.settings.corpora, named, self.base, whole_samples, time)
+    def read(self, drawing: bool = False, codebook: Codebook | None = None) -> Reading:
+        """`drawing` is for a sample that is about to be drawn, or topped up."""
+        named = None if self.settings.codebook is None else codebook or self.codebook
+        return read_entries(self.settings.corpora, named, self.base, drawing, self.settings.apply)
 
     @cached_property
     def reading(self) -> Reading:

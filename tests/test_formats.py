@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from framestudy import load_study, read_corpus
+from framestudy import InputError, load_study, read_corpus
 from framestudy.starter import shipped
 
 BODY = "RENTS RISE\n\nRents rose again. Police were called."
@@ -124,3 +124,25 @@ def test_the_demo_is_the_stated_sample():
     assert len(coded) >= 700 and coded.issue.nunique() >= 3 and len(corpus) > len(coded)
     twice = demo.labels("paragraphs", demo.pool()).query("second_reading != ''")
     assert len(twice) == 100 and twice.frame.eq(twice.second_reading).sum() == 91
+
+
+def test_questions_and_answers_are_counted_and_can_be_kept(tmp_path):
+    header = "<session.header><date>2010-02-03</date></session.header>"
+    turns = (
+        turn("question", "A1", "Why?") + turn("answer", "B2", "So.") + turn("speech", "A1", "Hear.")
+    )
+    (tmp_path / "day.xml").write_text(f'<hansard version="2.0">{header}{turns}</hansard>', "utf-8")
+    speeches = read_corpus(tmp_path)
+    assert speeches["id"].tolist() == ["house-2010-02-03-1"]
+    assert speeches.attrs["accounts"]["questions and answers in Hansard"] == 2
+    assert read_corpus(tmp_path, keep={"kind": ["question", "answer"]}).text.tolist() == [
+        "Why?",
+        "So.",
+    ]
+
+
+def test_the_hansard_of_1981_to_1997_is_no_broken_download(tmp_path):
+    doctype = '<!DOCTYPE hansard PUBLIC "-//PARLINFO//DTD HANSARD STORAGE//EN" []>'
+    (tmp_path / "day.xml").write_text(f"{doctype}<HANSARD DATE='1/5/1990'><PARA>A &mdash; b<BREAK>")
+    with pytest.raises(InputError, match="format that Hansard has for 1981 to 1997"):
+        read_corpus(tmp_path)

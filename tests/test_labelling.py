@@ -23,7 +23,6 @@ from framestudy import (
     train,
 )
 from framestudy.apply import Application, draw_sample
-from framestudy.corpus import workbook
 from framestudy.models.registry import MODELS
 from framestudy.spreadsheets import read_sheets
 from framestudy.tables import whole_table
@@ -147,17 +146,27 @@ def test_label_replaces_only_its_own_unedited_output(tmp_path):
 
 def fill(path, truth, blank=0):
     """Do the coder's work in a coding sheet."""
+
+    def code(sheets):
+        for row in sheets["coding"][1 + blank :]:
+            row[1] = truth[row[0]]
+
+    rewrite(path, code)
+
+
+def rewrite(path, *edits):
     import xlsxwriter
 
     sheets = read_sheets(path)
-    for row in sheets["coding"][1 + blank :]:
-        row[1] = truth[row[0]]
+    for edit in edits:
+        edit(sheets)
     with xlsxwriter.Workbook(path) as book:
         for name, rows in sheets.items():
             page = book.add_worksheet(name)
             for r, row in enumerate(rows):
                 for c, value in enumerate(row):
                     page.write_string(r, c, value)
+    return path
 
 
 def test_from_uncoded_texts_to_corrected_shares(tmp_path, tiny):
@@ -210,16 +219,6 @@ def test_a_long_text_stays_whole_in_a_sheet_and_the_draw_is_seeded(tmp_path):
     sheet = whole_table(tmp_path / "a.xlsx", {"id"})
     assert set(sheet.filter(like="text").sum(axis=1)) < set(table.text)
     assert read_sheets(tmp_path / "a.xlsx") == read_sheets(tmp_path / "b.xlsx")
-
-
-def test_a_sheet_stored_in_format_1_still_opens():
-    sheet = STORED / "sheet-format-1.xlsx"
-    reading = load_study({"corpora": [{"path": ROWS.drop(columns="frame"), "join": sheet}]}).reading
-    coded = reading.corpus.frame.notna()
-    assert workbook.read_design(sheet).format == 1 and coded.sum() == 10
-    assert reading.design.sampled.equals(coded) and reading.corpus.frame[coded].equals(
-        ROWS.frame[coded]
-    )
 
 
 def test_a_cluster_gives_the_same_results_when_a_worker_is_killed(tmp_path, monkeypatch):

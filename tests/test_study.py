@@ -198,3 +198,37 @@ def test_html_entities_hide_no_copy():
         "Rents &#38; fees &#x26; fares",
     ]
     assert set(copy_groups(texts)) == {0}
+
+
+def study_from(folder, entry, more=""):
+    (folder / "t.csv").write_text("id,text,country,code\n010,a,NO,1.10\n8,b,SE,1.1\n3,c,no,on\n")
+    (folder / "s.yml").write_text(f"study:\n  corpora:\n    - path: t.csv\n      {entry}\n  {more}")
+    return load_study(folder / "s.yml")
+
+
+@pytest.mark.parametrize(
+    ("entry", "texts"),
+    [
+        ("keep: {country: [NO, SE]}", "abc"),
+        ("keep: {id: 010}", "a"),
+        ("keep: {code: [1.10, on], min_words: 1}", "ac"),
+        ("recode: {country: {NO: yes}}\n      keep: {country: yes}", "ac"),
+    ],
+)
+def test_a_study_files_values_stay_as_they_were_typed(entry, texts, tmp_path):
+    study = study_from(tmp_path, entry, "include_text: no\n  seed: 010\n  note:")
+    assert "".join(study.corpus.text) == texts
+    assert (study.settings.include_text, study.settings.seed) == (False, 10)
+
+
+@pytest.mark.parametrize(
+    ("entry", "message"),
+    [
+        ("keep: {id: 8}\n      keep: {id: 3}", '"keep" stands on line 4 and again on line 5'),
+        ("recode: {country: {NO: a, NO: b}}", '"NO" stands on line 4 and again'),
+        ("keep: {Country: NO, country: SE}", '"country" stands twice'),
+    ],
+)
+def test_a_repeated_key_is_refused(entry, message, tmp_path):
+    with pytest.raises(InputError, match=message):
+        study_from(tmp_path, entry)

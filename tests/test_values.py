@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from framestudy import InputError, analysis, load_codebook, read_corpus
+from framestudy import InputError, agreement, analysis, load_codebook, read_corpus
 
 
 def table(**columns):
@@ -65,7 +65,16 @@ def test_groups_that_differ_in_case_or_spaces_are_one():
         ["7 December 2017", "Jan 30, 2017"],
         ["07.12.2017 09:30", "30.01.2017"],
         ["2017/12/07", "20170130"],
-        [43076, 42765],
+        [1512604800, 1485734400.5],
+        [1512604800000, 1485734400 * 10**9],
+        ["201712070930", "20170130235959"],
+        ["7. Dezember 2017", "Montag, 30. Jänner 2017 um 12:00 Uhr"],
+        ["7 décembre 2017", "lun. 30 janv. 2017"],
+        ["jue., 7 de dic. de 2017", "30 de janeiro de 2017"],
+        ["7 декабря 2017 г.", "30 stycznia 2017"],
+        ["2017年12月7日", "2017년 1월 30일"],
+        ["Thu Dec 07 10:00:00 +0000 2017", "30-Jan-17"],
+        ["07/12/17", "30/01/17"],
     ],
 )
 def test_dates(typed):
@@ -125,10 +134,23 @@ def test_joined_passages_become_spans():
         read_corpus(rows, "mfc", join=marks.assign(passage="elsewhere"))
 
 
-def test_a_join_whose_rows_have_shifted_is_refused():
+def test_a_joined_row_goes_to_the_text_that_it_shows():
     sheet = pd.DataFrame({"id": [1], "text": ["text 1"], "frame": ["Crime"]})
-    with pytest.raises(InputError, match="not the text that has the id"):
-        read_corpus(table(party=["a", "b"]), join=sheet)
+    assert read_corpus(table(party=["a", "b"]), join=sheet).frame.isna().tolist() == [True, False]
+    with pytest.raises(
+        InputError, match='not the text that has the id "1", but the one that has "2"'
+    ):
+        read_corpus(table(id=[1, 2]), join=sheet)
+
+
+def test_an_excerpt_will_do_only_beside_an_id_of_the_users_own():
+    rows = pd.DataFrame({"text": ["I thank the chair. " * 9 + "Rents rose."]})
+    sheet = pd.DataFrame({"id": [1], "text": ["I thank the chair…"], "frame": ["Crime"]})
+    assert read_corpus(rows.assign(id=1), join=sheet).frame[0] == "Crime"
+    other = sheet.assign(text=rows.text.str.replace("Rents", "Thefts"))
+    for corpus, join in [(rows, sheet), (rows.assign(id=1), other)]:
+        with pytest.raises(InputError, match="not in the corpus word for word"):
+            read_corpus(corpus, join=join)
 
 
 def test_every_row_is_accounted_for():
@@ -219,3 +241,140 @@ def test_a_list_is_recoded_and_several_frames_are_no_dispute():
     )
     with pytest.raises(InputError, match="row 1: .* lists several frames"):
         read_corpus(table(frame=[["Crime", "Policy"]]))
+
+
+@pytest.mark.parametrize(
+    ("typed", "message", "date_format"),
+    [
+        ("17-12-07", 'day, month and year .*"%y-%m-%d"', "%y-%m-%d"),
+        ("17/12/07", "day, month and year", "%y/%m/%d"),
+        (43076, "count of days", "days since 1899-12-30"),
+        (17507, "count of days", "days since 1970-01-01"),
+    ],
+)
+def test_a_doubtful_date_is_refused_with_advice_that_works(typed, message, date_format):
+    with pytest.raises(InputError, match=message):
+        read_corpus(table(date=[typed]))
+    assert read_corpus(table(date=[typed]), date_format=date_format).date[0] == pd.Timestamp(
+        "2017-12-07"
+    )
+
+
+def test_dates_that_have_one_reading(tmp_path):
+    assert read_corpus(table(date=["98-12-07"])).date[0] == pd.Timestamp("1998-12-07")
+    assert read_corpus(table(date=["13. März 2020"]), date_format="%d. %B %Y").date[0].month == 3
+    table(date=[43076]).to_excel(tmp_path / "a.xlsx", engine="xlsxwriter")
+    assert read_corpus(tmp_path / "a.xlsx").date[0] == pd.Timestamp("2017-12-07")
+    with pytest.raises(InputError, match="another month in each language"):
+        read_corpus(table(date=["7 listopada 2017"]))
+
+
+@pytest.mark.parametrize("column", ["date", "sent"])
+def test_each_file_has_its_own_order_of_day_and_month(column, tmp_path):
+    def read(american):
+        table(**{column: ["25/03/2018", "01/02/2018"]}).to_csv(tmp_path / "au.csv")
+        table(**{column: american}).to_csv(tmp_path / "us.csv")
+        return read_corpus(tmp_path, keep={column: {"from": 2018}})[column].astype(str).tolist()
+
+    assert read(["03/25/2018", "01/02/2018"]) == [
+        "2018-03-25",
+        "2018-02-01",
+        "2018-03-25",
+        "2018-01-02",
+    ]
+    with pytest.raises(InputError, match="^us.csv, row 2: .* told apart"):
+        read(["03/04/2018", "12/01/2018"])
+
+
+def test_joined_dates_are_read_together(tmp_path):
+    for name in "ab":
+        (tmp_path / f"{name}.txt").write_text(name)
+    dates = pd.DataFrame({"file": ["a.txt", "b.txt"], "date": ["25/03/2018", "01/02/2018"]})
+    assert read_corpus(tmp_path, join=dates).date.dt.month.tolist() == [3, 2]
+
+
+@pytest.mark.parametrize(
+    "rule", [lambda v: {"keep": {"party": ["Labor", v]}}, lambda v: {"recode": {"party": {v: "x"}}}]
+)
+def test_a_value_that_matches_nothing_is_named(rule, capsys):
+    parties = table(party=["Labor", "Greens"])
+    with pytest.raises(InputError, match='party "Grens". Did you mean "Greens"'):
+        read_corpus(parties, **rule("Grens"))
+    read_corpus(parties, **rule("Pirates"))
+    assert 'no text of table has the party "Pirates"' in capsys.readouterr().err
+
+
+def test_several_columns_make_one_text():
+    rows = pd.DataFrame({"Title": ["Rents", ""], "Text": ["They rose.", "Only this."]})
+    corpus = read_corpus(rows, columns={"text": ["title", "text"]})
+    assert corpus.text.tolist() == ["Rents\n\nThey rose.", "Only this."]
+    with pytest.raises(InputError, match='no column "body"'):
+        read_corpus(rows, columns={"text": ["title", "body"]})
+    with pytest.raises(InputError, match="only text and frame may list several"):
+        read_corpus(rows, columns={"party": ["title", "text"]})
+
+
+@pytest.mark.parametrize("heading", ["annotator", "Rater ID", "Kodiererin", None])
+@pytest.mark.parametrize("form", ["own ids", "no ids", "joined"])
+def test_coders_in_rows_under_any_heading(heading, form):
+    wide = table(a=["Crime", "Health"] * 10, b=["Crime"] * 8 + ["Crime", "Health"] * 6)
+    rows = wide.assign(id=range(20)).melt(["id", "text"], var_name="who", value_name="frame")
+    rows = rows.rename(columns={"who": heading}) if heading else rows.drop(columns="who")
+    if form == "no ids" and not heading:  # nothing tells such rows from copies
+        assert len(read_corpus(rows.drop(columns="id"))) == 40
+        return
+    corpus = {
+        "own ids": lambda: read_corpus(rows.assign(annotation=range(40))),
+        "no ids": lambda: read_corpus(rows.drop(columns="id")),
+        "joined": lambda: read_corpus(wide.assign(id=range(20)), join=rows.drop(columns="text")),
+    }[form]()
+    assert len(corpus) == 20
+    assert agreement(corpus).equals(agreement(read_corpus(wide, columns={"frame": ["a", "b"]})))
+    assert agreement(corpus).iloc[0].tolist() == pytest.approx(
+        [20, 0.8, 1 - 39 * 8 / (2 * 24 * 16)]
+    )
+
+
+def test_retweets_by_several_users_are_not_coders():
+    rows = pd.DataFrame({"text": list("aabbccdd"), "user": ["x", "y"] * 4, "frame": "Crime"})
+    assert len(read_corpus(rows)) == 8
+
+
+def test_a_frame_that_a_coder_turned_down_is_not_given():
+    rows = table(label=["Crime"] * 3, answer=["accept", "reject", "ignore"])
+    assert read_corpus(rows, columns={"frame": "label"}).frame.notna().tolist() == [
+        True,
+        False,
+        False,
+    ]
+
+
+def test_a_code_that_a_spreadsheet_has_shortened_is_refused(tmp_path):
+    book = pd.DataFrame({"code": ["1.1", "1.2", "1.10"], "name": ["One", "Two", "Ten"]})
+    table(frame=["1.1", 1.2, "1.10"]).to_excel(tmp_path / "a.xlsx", engine="xlsxwriter")
+    assert read_corpus(tmp_path / "a.xlsx", book).frame.tolist() == ["One", "Two", "Ten"]
+    numbers = table(frame=[1.2, 1.10])
+    numbers.to_excel(tmp_path / "a.xlsx", engine="xlsxwriter")
+    numbers.to_json(tmp_path / "a.json", orient="records")
+    for source in (numbers, tmp_path / "a.xlsx", tmp_path / "a.json"):
+        with pytest.raises(InputError, match="1.1 is stored as a number, .* typed as 1.10"):
+            read_corpus(source, book)
+
+
+@pytest.mark.parametrize("typed", ["1.41235E+18", "1,41235E+18", 1412345678901230000])
+def test_ids_that_a_spreadsheet_has_rounded_are_called_that(typed):
+    with pytest.raises(InputError, match="a spreadsheet has rounded the id"):
+        read_corpus(
+            table(id=["1412345678901234567"]), join=pd.DataFrame({"id": [typed], "frame": "Crime"})
+        )
+
+
+def test_offsets_that_count_an_emoji_as_two():
+    posts = pd.DataFrame({"id": [1], "text": ["😡😡😡😡 so rents doubled, and yes, rents doubled"]})
+    marks = pd.DataFrame({"id": [1], "start": 12, "end": 25, "frame": "Economic"})
+    corpus = read_corpus(posts, join=marks.assign(passage="rents doubled"))
+    assert corpus.spans[0] == [(8, 21, "Economic")]
+    with pytest.raises(InputError, match='would be "rents doubled" if its tool counted an emoji'):
+        read_corpus(posts, join=marks)
+    spans = [[{"start": 12, "end": 25, "text": "rents doubled", "labels": ["Economic"]}]]
+    assert read_corpus(posts.assign(spans=spans)).spans[0] == corpus.spans[0]

@@ -9,13 +9,14 @@ import pandas as pd
 
 from framestudy.cells import cell
 from framestudy.codebook import Codebook, parts, settle, written_frames
+from framestudy.corpus.files import Source
+from framestudy.corpus.spans import locate_span
 from framestudy.corpus.values import recode, unify
 from framestudy.errors import InputError
 from framestudy.settings import Entry
-from framestudy.tables import parse_json
+from framestudy.tables import parse_json, stored_decimals
 
 Span = tuple[int, int, str]
-QUOTE = "['‘’\"“”]"
 
 
 def is_passages(table: pd.DataFrame) -> bool:
@@ -35,7 +36,12 @@ class Coding:
         self._parsed: dict[str, str] = {}
 
     def add(
-        self, table: pd.DataFrame, origin: str, passages: bool = False, sheet: bool = False
+        self,
+        table: pd.DataFrame,
+        origin: str,
+        sources: list[Source],
+        passages: bool = False,
+        sheet: bool = False,
     ) -> pd.DataFrame:
         """Take in a table's coding, and return its other columns."""
         named = [column for column in self.entry.columns.get("frame", []) if column in table]
@@ -44,6 +50,12 @@ class Coding:
         if passages:
             of_passage = "passage_frame" if "passage_frame" in table else [*coders, "frame"][0]
             used += [of_passage, "passage", "start", "end"]
+        if "answer" in table and table.answer.isin(["accept", "reject", "ignore"]).all():
+            # Prodigy keeps a frame that its coder turned down.
+            table = table.assign(
+                **{c: table[c].where(table.answer == "accept", "") for c in coders}
+            )
+        self._check_decimals(table.filter([*coders, "final", "passage_frame"]), sources)
         if "coder" in table:
             table = table.assign(coder=unify(table.coder))
         marks = table[["id", *(column for column in dict.fromkeys(used) if column in table)]]
@@ -60,10 +72,33 @@ class Coding:
                 for span in self._json(row.get("spans"), list):
                     self._add_span(row["id"], span)
                 if passage:
-                    self._add_passage(row, row.get(of_passage, ""))
+                    marked_span = {key: row.get(key) for key in ("start", "end", "passage")}
+                    self._add_span(row["id"], marked_span | {"frame": row.get(of_passage, "")})
             except InputError as error:
                 self.faults.append(f"{where}: {error}")
         return table.drop(columns=used, errors="ignore")
+
+    def _check_decimals(self, frames: pd.DataFrame, sources: list[Source]) -> None:
+        """As numbers, the codes 1.1 and 1.10 are one."""
+        codes = [row.code for row in self.codebook.rows] + list(self.entry.recode.get("frame", {}))
+        longer = {c.rstrip("0"): c for c in codes if re.fullmatch(r"\d+\.\d*[1-9]0+", c)}
+        if not frames.isin(longer.keys()).any(axis=None):
+            return
+        lost = longer.keys() & set().union(*map(stored_decimals, sources))
+        self.faults += [
+            f"{where}: {value} is stored as a number, so it may have been typed as "
+            f"{longer[value]}. Format the column as text and type the code again, or give the "
+            "frame's name."
+            for (where, _), value in frames.stack().items()
+            if value in lost
+        ]
+
+    def typed(self) -> list[str]:
+        """Each way in which a frame was written."""
+        return [
+            *self._parsed,
+            *(frame for value in self._parsed for frame in written_frames(value)),
+        ]
 
     def _frame(self, value: str) -> str:
         """The merged frame, or "" for none."""
@@ -106,47 +141,18 @@ class Coding:
         return parsed
 
     def _add_span(self, text: str, span: list | dict) -> None:
-        try:
-            start, end, frame = (
-                [span[k] for k in ("start", "end", "frame")] if isinstance(span, dict) else span
-            )
-            start, end = int(start), int(end)
-        except (KeyError, TypeError, ValueError):
-            raise InputError(f"the span {span} should be [start, end, frame].") from None
-        if not 0 <= start <= end <= len(self.texts[text]):
-            raise InputError(
-                f"the span {start} to {end} lies outside its text of {len(self.texts[text])} "
-                "characters. Offsets count from 0, and the end is excluded."
-            )
+        start, end, frame = locate_span(self.texts[text], span)
         if not (name := self._frame(cell(frame))):
             raise InputError("this passage has no frame. Add one.")
         self.spans[text] += [(start, end, frame) for frame in parts(name)]
 
-    def _add_passage(self, row: dict, frame: str) -> None:
-        start, end = row.get("start"), row.get("end")
-        if not start:
-            words = [re.sub(QUOTE, QUOTE, re.escape(word)) for word in row["passage"].split()]
-            found = re.search(r"\s+".join(words), self.texts[row["id"]], re.IGNORECASE)
-            if not found:
-                raise InputError(
-                    f'the passage "{row["passage"][:40]}" is not in the text "{row["id"]}". '
-                    "Copy it word for word."
-                )
-            start, end = found.span()
-        self._add_span(row["id"], [start, end, frame])
-
     def columns(self, ids: list[str]) -> dict[str, list]:
         """frame and spans for these texts, and coders where any text had several."""
         votes = [self.votes.get(text, {}) for text in ids]
-        # A row that merely stands twice in a file is not a second coder.
-        votes = [
-            {
-                name: frame
-                for name, frame in given.items()
-                if len(set(given.values())) > 1 or name not in self._repeats
-            }
-            for given in votes
-        ]
+        # A row that merely stands twice is not a second coder. Where any such rows disagree, they
+        # are codings, and agreement must be measured on those that agree as well.
+        if not any(len(set(given.values())) > 1 and self._repeats & set(given) for given in votes):
+            votes = [{c: f for c, f in given.items() if c not in self._repeats} for given in votes]
         frames = [
             self.finals.get(text) or (settle(list(given.values())) if given else None)
             for text, given in zip(ids, votes, strict=True)

@@ -20,6 +20,7 @@ Source: TypeAlias = Path | pd.DataFrame
 TEXT_NAMES = {"text", "body", "content", "article", "speech", "tweet", "full_text", "message"}
 LEFT_OUT = "left out"
 MORE_TEXT = "text, part "  # a coding sheet spreads a long text over such columns
+SPREADSHEET_ERRORS = ["#N/A", "#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!"]
 # Files that may well hold texts, and so are refused rather than passed over.
 UNREADABLE = {".pdf", ".doc", ".rtf", ".odt", ".md", ".html", ".htm", ".zip", ".gz"}
 # Word also keeps what was deleted or moved away, prompts to type, and each text box a second time.
@@ -98,9 +99,9 @@ def expand(path: Any, base: Path, besides: Collection[Path] = ()) -> dict[str, S
 
 
 def read_chunks(
-    name: str, source: Source, text: str | None = None, sheet: str | None = None
+    name: str, source: Source, text: Collection[str] = (), sheet: str | None = None
 ) -> Iterator[pd.DataFrame]:
-    """The source's rows, with its own headers. `text` is the text column's name, if unusual."""
+    """The source's rows, with its own headers. `text` names the text's columns, if unusual."""
     if isinstance(source, Path) and (reader := READERS.get(source.suffix.lower())):
         try:
             records = list(reader(source))
@@ -120,10 +121,19 @@ def read_chunks(
             "leave it out with a pattern such as *.txt."
         )
     else:
-        for table in tables.read_table(source, {text} if text else TEXT_NAMES, sheet):
-            for column in [c for c in table if c.startswith(MORE_TEXT) and "text" in table]:
-                table["text"] += table.pop(column)
-            yield table
+        yield from map(in_one_piece, tables.read_table(source, text or TEXT_NAMES, sheet))
+
+
+def in_one_piece(table: pd.DataFrame) -> pd.DataFrame:
+    """A coding sheet's text, from the columns that it is spread over."""
+    for column in [c for c in table if c.startswith(MORE_TEXT) and "text" in table]:
+        table["text"] += table.pop(column)
+    return table
+
+
+def without_errors(texts: pd.Series) -> pd.Series:
+    """A spreadsheet takes "=yes" or "-no" for a formula. The error left in its place is no text."""
+    return texts.mask(texts.isin(SPREADSHEET_ERRORS), "")
 
 
 def row_ids(name: str, rows: Iterable[int], several: bool) -> list[str]:

@@ -1,6 +1,7 @@
-"""Australian Hansard XML, versions 2.0 to 2.2: a record for each speech."""
+"""Australian Hansard XML, versions 2.0 to 2.2: a record for each speech, question and answer."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError
@@ -10,13 +11,16 @@ from defusedxml import DefusedXmlException, ElementTree
 from framestudy.errors import InputError
 
 CHAIR = "10000"
+KINDS = ("speech", "question", "answer")
+NOT_A_SPEECH = "questions and answers in Hansard"
+OF_1981_TO_1997 = re.compile(rb"PARLINFO//DTD HANSARD|<HANSARD[\s>]")
 # The elements whose titles are the bill and the stage.
 HEADINGS = {
     "2.0": ("debate", "subdebate.1"),
     "2.1": ("debate", "subdebate.1"),
     "2.2": ("subdebate.1", "subdebate.2"),
 }
-TURN = re.compile(r"HPS-(Member|Office|General)(Speech|Continuation|Interjecting)")
+TURN = re.compile(r"HPS-(Member|Office|General)(Speech|Question|Answer|Continuation|Interjecting)")
 NAME_AND_TIME = re.compile(r"(?:\d ?: ?\d|[^:]){0,400}+:")
 RECORD_OF_EVENTS = re.compile(
     r"[^.:]{0,80} interjecting ?—?|(?:Original )?Question (?:agreed to|negatived|put)[^.]*\."
@@ -27,6 +31,12 @@ RECORD_OF_EVENTS = re.compile(
 
 
 def read_hansard(path: Path) -> Iterator[dict[str, str]]:
+    with path.open("rb") as file:
+        if OF_1981_TO_1997.search(file.read(4096)):
+            raise InputError(
+                f"{path.name} is in the SGML format that Hansard has for 1981 to 1997, which "
+                "cannot be read. Leave out those years, or put their speeches into a table."
+            )
     try:
         root = ElementTree.parse(path).getroot()
     except ParseError as error:
@@ -43,7 +53,11 @@ def read_hansard(path: Path) -> Iterator[dict[str, str]]:
     senate = "senate" in _words(root.find("session.header/chamber")).lower()
     chamber = "Senate" if senate else "House"
     parents = {child: parent for parent in root.iter() for child in parent}
-    for number, speech in enumerate(root.iter("speech"), 1):
+    counts: Counter[str] = Counter()
+    for speech in (element for element in root.iter() if element.tag in KINDS):
+        kind = speech.tag
+        counts[kind] += 1
+        number = counts[kind] if kind == "speech" else f"{kind}-{counts[kind]}"
         titles, above = {}, speech
         while above in parents:
             above = parents[above]
@@ -66,6 +80,8 @@ def read_hansard(path: Path) -> Iterator[dict[str, str]]:
             "date": date,
             "bill": titles.get(HEADINGS[version][0], ""),
             "stage": titles.get(HEADINGS[version][1], ""),
+            "kind": kind,
+            "left out": "" if kind == "speech" else NOT_A_SPEECH,
         }
 
 
@@ -92,7 +108,7 @@ def _inline_turns(speech: Element, member: str) -> Iterator[str]:
             continue
         if turn:
             if link is not None and link.get("href"):
-                speaking = link.get("href") == member or turn[2] == "Speech"
+                speaking = link.get("href") == member or turn[2].lower() in KINDS
             elif turn[1] == "Office":
                 speaking = member == CHAIR
             else:

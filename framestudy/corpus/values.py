@@ -1,23 +1,22 @@
-"""Values as people type them: groups, dates, and the `keep` and `recode` rules that use them."""
+"""Values as people type them: groups, and the `keep` and `recode` rules that use them."""
 
-import datetime
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from difflib import get_close_matches
 from typing import Any
 
 import pandas as pd
-from dateutil import parser
 
 from framestudy.cells import cell
+from framestudy.corpus.dates import parse_dates
 from framestudy.entities import unescape
 from framestudy.errors import InputError, fold, refuse, suggest
 from framestudy.settings import listed
 
-DAY_OR_MONTH_FIRST = re.compile(r"(?<![\d./:\-])(\d{1,2})[./\- ]+(\d{1,2})[./\- ]+\d{2,4}(?!\d)")
 PROSE = {"text", "keyword", "bill", "stage"}
-EXCEL_DAY = re.compile(r"\d{5}(\.\d+)?")
+NEARLY = 0.75
 
 
 def sameness(value: Any) -> str:
@@ -42,66 +41,19 @@ def need_column(table: pd.DataFrame, column: str, key: str) -> pd.Series:
     return table[column]
 
 
-def parse_dates(values: pd.Series, date_format: str | None = None) -> pd.Series:
-    """Dates in the usual spellings. Whether day or month is first is read off the whole column."""
-    if pd.api.types.is_datetime64_any_dtype(values):
-        return values.dt.tz_localize(None)
-    typed = values.map(cell).astype(str).str.strip()
-    places = {value: where for where, value in typed[::-1].items() if value not in ("", "NA")}
-    pairs = {v: (int(m[1]), int(m[2])) for v in places if (m := DAY_OR_MONTH_FIRST.search(v))}
-    day_first, month_first = (any(pair[i] > 12 for pair in pairs.values()) for i in (0, 1))
-    doubtful = [value for value, (first, second) in pairs.items() if first != second]
-    if doubtful and day_first == month_first and not date_format:
-        raise InputError(
-            f'{places[doubtful[-1]]}: in dates such as "{doubtful[-1]}", day and month cannot be '
-            'told apart. Give the format, as in `date_format: "%d/%m/%Y"` or "%m/%d/%Y".'
-        )
-    dates, faults = {}, []
-    for value, where in reversed(places.items()):
-        try:
-            dates[value] = _date(value, date_format, day_first and value in pairs)
-        except (ValueError, OverflowError):
-            faults.append(
-                f'{where}: "{value[:40]}" is not a date. Write it as 2017-12-07 or give '
-                "`date_format:`; `date_format: none` leaves the column as text."
-            )
-    refuse(faults)
-    return pd.Series([dates.get(value) for value in typed], values.index, dtype="datetime64[s]")
-
-
-def _date(value: str, date_format: str | None, day_first: bool) -> datetime.date:
-    if re.match(r"\d{4}-\d\d-\d\d(?!\d)", value) and not (date_format or "").startswith("%Y"):
-        return datetime.date.fromisoformat(value[:10])
-    if date_format:
-        return _not_ahead(datetime.datetime.strptime(value, date_format).date(), value)
-    if EXCEL_DAY.fullmatch(value):
-        return datetime.date(1899, 12, 30) + datetime.timedelta(int(float(value)))
-    no_year = datetime.datetime(4, 1, 1)
-    date = parser.parse(value, default=no_year, dayfirst=day_first, ignoretz=True).date()
-    if date.year < 1000 or re.fullmatch(r"\d{6}", value):
-        raise ValueError(value)
-    return _not_ahead(date, value)
-
-
-def _not_ahead(date: datetime.date, value: str) -> datetime.date:
-    """No text comes from the future, so the year 72 is 1972."""
-    ahead = date.year > datetime.date.today().year and str(date.year) not in value
-    return date.replace(year=date.year - 100) if ahead else date
-
-
 def recode(values: pd.Series, mapping: Mapping[str, str | None]) -> pd.Series:
     new = {sameness(old): value or "" for old, value in mapping.items()}
     return values.map(lambda value: new.get(sameness(value), value)).astype(str)
 
 
-def kept(table: pd.DataFrame, keep: Mapping[str, Any], date_format: str | None = None) -> pd.Series:
+def kept(table: pd.DataFrame, keep: Mapping[str, Any]) -> pd.Series:
     """Which rows meet every rule."""
     meets = pd.Series(True, table.index)
     for column, rule in keep.items():
         if column == "min_words":
-            if not isinstance(rule, int):
+            if not str(rule).isdecimal():
                 raise InputError(f'`keep`: min_words is a whole number, not "{rule}".')
-            meets &= table.text.map(lambda text: len(text.split())) >= rule
+            meets &= table.text.map(lambda text: len(text.split())) >= int(rule)
             continue
         values = need_column(table, "text" if column == "keyword" else column, "keep")
         if not isinstance(rule, Mapping):
@@ -115,13 +67,66 @@ def kept(table: pd.DataFrame, keep: Mapping[str, Any], date_format: str | None =
             if key == "is":
                 meets &= _is(values, bound)
             elif key in ("from", "to"):
-                dates, period = parse_dates(values, date_format), _period(bound)
+                dates, period = parse_dates(values), _period(bound)
                 meets &= dates >= period.start_time if key == "from" else dates <= period.end_time
             else:
                 raise InputError(
                     f'`keep`: "{key}" is not a key. {suggest(key, ["from", "to", "is"])}'
                 )
     return meets
+
+
+def ranged(keep: Mapping[str, Any]) -> set[str]:
+    """The columns that these rules read as dates."""
+    return {
+        c for c, rule in keep.items() if isinstance(rule, Mapping) and {"from", "to"} & set(rule)
+    }
+
+
+def check_keep(table: pd.DataFrame, keep: Mapping[str, Any], name: str) -> list[str]:
+    """Remarks on the values of these rules that no row has."""
+    remarks = []
+    for column, rule in keep.items():
+        if column == "min_words":
+            continue
+        exact = isinstance(rule, Mapping)
+        wanted = listed(rule.get("is", []) if exact else rule)
+        values = need_column(table, "text" if column == "keyword" else column, "keep")
+        values = values.drop_duplicates()
+        absent = [v for v in wanted if exact or not _mentions(values, [v]).any()]
+        absent = [v for v in absent if not _is(values, v).any()]
+        others = [] if column in PROSE or not absent else values[~_is(values, wanted)]
+        remarks += _on_absent(f"`keep`: no text of {name} has the {column}", absent, others)
+    return remarks
+
+
+def check_recode(
+    values: Iterable[str], mapping: Mapping[str, Any], column: str, name: str
+) -> list[str]:
+    """Remarks on the keys of this `recode` that no row has."""
+    present = {sameness(value): value for value in set(values)}
+    absent = [old for old in mapping if old and sameness(old) not in present]
+    named = set(map(sameness, [*mapping, *mapping.values()]))
+    others = [value for key, value in present.items() if key not in named]
+    return _on_absent(f"`recode`: no text of {name} has the {column}", absent, others)
+
+
+def _on_absent(opening: str, absent: list, others: Iterable) -> list[str]:
+    """A value may be absent by chance. One that is nearly another is a slip, and is refused."""
+    spellings, faults = {fold(value): value for value in others}, []
+    for value in absent:
+        is_word = len(fold(value)) > 3 and not any(map(str.isdigit, fold(value)))
+        if isinstance(value, bool):
+            faults.append(
+                f'{opening} "{value}". Some readers of YAML turn NO, yes, on and off into that: '
+                "put the value in quotes."
+            )
+        elif is_word and (near := get_close_matches(fold(value), spellings, 1, NEARLY)):
+            faults.append(
+                f'{opening} "{value}". Did you mean "{spellings[near[0]]}"? If not, delete it.'
+            )
+    refuse(faults)
+    return [f'{opening} "{value}".' for value in absent]
 
 
 def _is(values: pd.Series, wanted: Any) -> pd.Series:

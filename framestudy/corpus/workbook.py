@@ -1,62 +1,34 @@
-"""Coding sheets: drawing a random sample into a workbook, and recognising it when it comes back.
+"""Coding sheets: a random sample as a workbook, with the design that it was drawn by."""
 
-A text's lottery number follows from the seed and its id. The sample is every text whose number
-lies under its stratum's limit, so a top-up only raises the limits, and the sample stays random
-when `keep` narrows the corpus.
-"""
-
-import hashlib
 import io
 import json
-from dataclasses import asdict, dataclass, field
+import re
+import unicodedata
+from dataclasses import asdict
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
-from framestudy.cache import replacing
+from framestudy import cache
 from framestudy.codebook import IRRELEVANT, Codebook
-from framestudy.corpus.files import MORE_TEXT
-from framestudy.corpus.values import kept, need_column, sameness
-from framestudy.errors import InputError
+from framestudy.corpus.design import FORMAT, LISTED, Design, listing
+from framestudy.corpus.files import MORE_TEXT, in_one_piece
+from framestudy.corpus.joins import NUMBERED, TICKET, Matcher
+from framestudy.errors import InputError, refuse
 from framestudy.spreadsheets import WORKBOOKS, read_sheets
 from framestudy.tables import parse_json, whole_table
 
-FORMAT = 1
 MARK = "framestudy sample"
 CELL = 16_000  # Excel's cells hold 32,767 UTF-16 units, and a character may take two
-OUTSIDE = "texts outside the sample"
-
-
-@dataclass
-class Design:
-    seed: int
-    strata: list[str]
-    limits: dict[str, float]
-    population: dict[str, int]
-    keep: dict = field(default_factory=dict)
-    format: int = FORMAT
-
-    def stratum(self, corpus: pd.DataFrame) -> pd.Series:
-        columns = [need_column(corpus, c, "strata").map(sameness) for c in self.strata]
-        names = [" / ".join(values) for values in zip(*columns, strict=True)]
-        stratum = pd.Series(names or "all", corpus.index, dtype=str)
-        return stratum.where(kept(corpus, self.keep), OUTSIDE)
-
-    def lottery(self, corpus: pd.DataFrame) -> pd.Series:
-        digests = (hashlib.sha256(f"{self.seed}:{name}".encode()).digest() for name in corpus["id"])
-        return pd.Series(
-            [int.from_bytes(d[:6]) / 2**48 for d in digests], corpus.index, dtype=float
-        )
-
-    def drawn(self, corpus: pd.DataFrame) -> pd.Series:
-        return self.lottery(corpus) <= self.stratum(corpus).map(self.limits).astype(float)
+# Excel's tallest row shows 27 lines. A column is wider than a line, to allow for wide letters.
+LINES, LINE, COLUMN_WIDTH, MOST_COLUMNS = 25, 90, 100, 16_000
+PIECE = re.compile(rf"\n|\S{{1,{LINE // 2}}}[^\S\n]?|[^\S\n]")
 
 
 def read_design(path: Path) -> Design | None:
     if path.suffix.lower() not in WORKBOOKS or not path.is_file():
         return None
-    rows = read_sheets(path).get("design", [])
+    rows = read_sheets(path, "design").get("design", [])
     if not rows or rows[0][0] != MARK:
         return None
     record = parse_json("".join(row[0] for row in rows[2:]), f"{path.name}, sheet design")
@@ -85,36 +57,89 @@ def write_sample(
         )
     if not 0 < n <= len(population):
         raise InputError(f"--n is {n}. Choose from 1 to {len(population)}, the number of texts.")
-    design, coded = (
-        Design(seed, strata or [], {}, {}),
-        pd.DataFrame({"id": [], "frame": []}, dtype=str),
+    design = Design(
+        seed, strata or [], {}, {}, lottery="text" if population[NUMBERED].any() else "id"
     )
+    coded = pd.DataFrame({"id": [], "frame": [], "text": []}, dtype=str)
+    population = listing(population, [], [])
     if earlier:
-        coded = whole_table(earlier, {"id"}, "coding")
-        if not (found := read_design(earlier)) or (strata and strata != found.strata):
-            raise InputError(
-                f"{earlier.name} was not drawn by `framestudy sample` with these strata."
-            )
-        design = found
-    design.keep = keep or {}
-    lottery, stratum = design.lottery(population), design.stratum(population)
-    # Strata take turns, so that each gets the same number until it has no text left.
-    turn = lottery.groupby(stratum).rank(method="first") + lottery
-    chosen = turn.where(~design.drawn(population), 0).nsmallest(n).index
-    for name, limit in lottery[chosen].groupby(stratum).max().items():
-        design.limits[name] = max(limit, design.limits.get(name, 0))
-    design.population = stratum.value_counts().to_dict()
-    new = population[design.drawn(population) & ~population["id"].isin(coded["id"])]
-    new = new.loc[turn[new.index].sort_values().index]
-    sheet = pd.DataFrame({"id": new["id"], "frame": "", "text": new.text.str[:CELL]})
-    for part, start in enumerate(
-        range(CELL, int(np.max(new.text.str.len().values, initial=0)), CELL), 2
-    ):
-        sheet[f"{MORE_TEXT}{part}"] = new.text.str[start : start + CELL]
-    sheet = pd.concat([coded, sheet]).fillna("")
-    with replacing(out) as draft:
-        draft.write_bytes(_workbook(sheet, codebook, design))
+        design, coded, population = _earlier(earlier, population, strata)
+    design.keep, design.format = keep or {}, FORMAT
+    drawn = design.enlarge(population, n)
+    new = drawn[drawn[LISTED].isna()]
+    ids = _unused(new["id"].tolist(), set(coded["id"]))
+    design.texts |= dict(zip(ids, new[TICKET], strict=True))
+    sheet = pd.concat([coded, pd.DataFrame({"id": ids, "text": new.text.tolist()})]).fillna("")
+    with cache.replacing(out) as draft:
+        draft.write_bytes(_workbook(_spread(sheet.reset_index(drop=True)), codebook, design))
     return len(sheet)
+
+
+def _earlier(
+    path: Path, population: pd.DataFrame, strata: list[str] | None
+) -> tuple[Design, pd.DataFrame, pd.DataFrame]:
+    """An earlier sheet's design and rows, and the population with the texts that it lists."""
+    coded = in_one_piece(whole_table(path, {"id"}, "coding"))
+    if not (design := read_design(path)) or (strata and strata != design.strata):
+        raise InputError(f"{path.name} was not drawn by `framestudy sample` with these strata.")
+    typed = coded["id"].str.strip()
+    coded["text"] = coded.get("text", "")
+    # Rows whose texts `keep` now leaves out are carried over all the same.
+    found, faults = Matcher(population, design.texts).match(typed, coded.text)
+    population = listing(population, typed, found)
+    design = design.following(population, set(typed), path.name)
+    if design.lottery == "id" and typed[found.isna()].isin(population["id"]).any():
+        refuse(faults)
+    listed = population[population[LISTED].notna()]
+    design.texts = dict(zip(listed[LISTED], listed[TICKET], strict=True)) | design.texts
+    # A row that is found is written with its whole text, even if that cell was emptied.
+    coded["text"] = found.map(listed.set_index("id").text).fillna(coded.text).to_numpy()
+    return design, coded, population
+
+
+def _unused(ids: list[str], used: set[str]) -> list[str]:
+    """Once a corpus is sorted, a row's number may be one that an earlier row of the sheet had."""
+    unused = []
+    for name in ids:
+        while name in used:
+            name += "b"
+        used.add(name)
+        unused.append(name)
+    return unused
+
+
+def _spread(sheet: pd.DataFrame) -> pd.DataFrame:
+    """With each text over as many columns as it takes to show all of it."""
+    parts = pd.DataFrame([dict(enumerate(_screens(text))) for text in sheet.text]).fillna("")
+    if parts.shape[1] > MOST_COLUMNS:
+        raise InputError("A text that was drawn has more lines than a workbook can show. Split it.")
+    parts.columns = ["text", *(f"{MORE_TEXT}{number + 1}" for number in parts.columns[1:])]
+    place = sheet.columns.get_loc("text")
+    return pd.concat([sheet.iloc[:, :place], parts, sheet.iloc[:, place + 1 :]], axis=1)
+
+
+def _screens(text: str) -> list[str]:
+    """The text in parts that each fit the height of a row, cut between words."""
+    screens, line, used = [""], 1, 0.0
+    for piece in PIECE.findall(re.sub(r"\r\n?", "\n", text)):
+        width = sum(map(_width, piece))
+        if piece == "\n":
+            line, used = line + 1, 0
+        elif used + width > LINE:
+            line, used = line + 1, width
+        else:
+            used += width
+        if line > LINES:
+            screens.append("")
+            line = 2 if piece == "\n" else 1
+        screens[-1] += piece
+    return screens
+
+
+def _width(character: str) -> float:
+    if unicodedata.east_asian_width(character) in "WF":
+        return 2
+    return 1.3 if character.isupper() else 1
 
 
 def _workbook(sheet: pd.DataFrame, codebook: Codebook, design: Design) -> bytes:
@@ -138,53 +163,21 @@ def _workbook(sheet: pd.DataFrame, codebook: Codebook, design: Design) -> bytes:
         bold = book.add_format({"bold": True})
         for name, rows in contents.items():
             page = book.add_worksheet(name)
-            page.freeze_panes(1, 0)
+            page.freeze_panes(1, 2 if name == "coding" else 0)
             for c, heading in enumerate(rows[0]):
                 wide = heading.startswith(("text", "description", MARK))
-                page.set_column(c, c, 110 if wide else 22)
+                # In a cell that is formatted as text, a typed 1.10 stays 1.10.
+                page.set_column(c, c, COLUMN_WIDTH if wide else 18, plain)
             for r, row in enumerate(rows):
                 for c, value in enumerate(row):
                     if value:  # written as a string, a text is never taken for a formula or a link
                         page.write_string(r, c, value, plain if r else bold)
-        choices = {"validate": "list", "source": f"=codebook!$A$2:$A${len(frames) + 1}"}
+        # The list only offers the names. A code or another spelling is as good, so none is refused.
+        choices: dict = {"validate": "list", "source": f"=codebook!$A$2:$A${len(frames) + 1}"}
+        choices |= {"show_error": False}
+        if f"{MORE_TEXT}2" in sheet:
+            choices |= {"input_message": "A long text goes on in the columns to the right."}
         for c, heading in enumerate(sheet.columns):
             if heading in ("frame", "final") or (c and sheet[heading].isin(codebook.merged).any()):
                 book.worksheets()[0].data_validation(1, c, len(sheet), c, choices)
     return written.getvalue()
-
-
-def sampling(
-    table: pd.DataFrame, sheets: dict[Path, pd.Series], whole: bool
-) -> pd.DataFrame | None:
-    """`sampled` and `stratum` for the texts, if a joined file is a coding sheet.
-
-    `sheets` has each joined file's ids. `whole` refuses a sample that is no longer random.
-    """
-    designs = {path: design for path in sheets if (design := read_design(path))}
-    if not designs:
-        return None
-    (path, design), *others = designs.items()
-    if different := [other.name for other, its in others if its != design]:
-        raise InputError(
-            f"{path.name} and {different[0]} are different samples. Join only the latest top-up, "
-            "which holds the earlier rows, or each coder's copy of it."
-        )
-    drawn, stratum, listed = (
-        design.drawn(table),
-        design.stratum(table),
-        table["id"].isin(sheets[path]),
-    )
-    if (strays := listed & ~stratum.isin([*design.limits, OUTSIDE])).any():
-        raise InputError(
-            f"{path.name} was drawn by {', '.join(design.strata)}, and had no stratum "
-            f'"{stratum[strays].iloc[0]}". Undo the change to that column, and merge its groups '
-            "in a copy of it."
-        )
-    if whole and (absent := drawn & ~listed).any():
-        raise InputError(
-            f"{path.name} is no longer a random sample: it lacks {absent.sum()} of the "
-            "texts drawn, "
-            f'such as "{table["id"][absent].iloc[0]}". Rows were deleted, or the corpus has grown. '
-            f"Draw them with `framestudy sample --top-up {path.name}`."
-        )
-    return pd.DataFrame({"sampled": drawn, "stratum": stratum + f" ({path.name})"})

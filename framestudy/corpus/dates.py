@@ -1,0 +1,167 @@
+"""Dates as people and programs write them. One that can be read in two ways is refused."""
+
+import datetime
+import re
+from collections import defaultdict
+from contextlib import suppress
+from functools import cache
+from typing import Literal
+
+import pandas as pd
+from dateutil import parser
+
+from framestudy.cells import cell
+from framestudy.errors import InputError, fold, refuse
+
+ISO = re.compile(r"\d{4}-\d\d-\d\d(?!\d)")
+THREE_NUMBERS = re.compile(r"(?<![\d./:\-])(\d{1,2})[./\- ]+(\d{1,2})[./\- ]+(\d{4}|\d\d)(?![\d:])")
+ORDERS = ["%d/%m/%Y", "%m/%d/%Y", "%y/%m/%d"]
+DAY_COUNT = re.compile(r"\d{5}(\.\d+)?")
+DAYS_SINCE, EXCELS_DAYS = "days since ", "days since 1899-12-30"
+UNIX_TIME = re.compile(r"(\d{9,10})(\d{3}){0,3}(\.\d+)?")  # in seconds, or down to nanoseconds
+DIGITS_ONLY = re.compile(r"(19|20)\d\d[01]\d[0-3]\d(\d\d){0,3}")  # such as 201712070930
+WORD = re.compile(r"[^\W\d]+")
+LANGUAGES = (
+    "en af bg ca cs cy da de de_AT el es et eu fi fr ga gl he hr hu id is it lt lv ms nb nl pl pt "
+    "ro ru sk sl sq sr sr_Latn sv sw tr uk"
+)
+
+
+def parse_dates(
+    values: pd.Series, date_format: str | None = None, workbook: bool = False
+) -> pd.Series:
+    """One file's dates. The order of day, month and year is read off the whole column."""
+    if pd.api.types.is_datetime64_any_dtype(values):
+        return values.dt.tz_localize(None)
+    typed = values.map(cell).astype(str).str.strip()
+    places = {value: where for where, value in typed[::-1].items() if value not in ("", "NA")}
+    order = None if date_format else _order(places)
+    dates, faults = {}, []
+    for value, where in reversed(places.items()):
+        try:
+            dates[value] = _date(value, date_format, order, workbook)
+        except InputError as error:
+            faults.append(f"{where}: {error}")
+        except (ValueError, OverflowError):
+            faults.append(
+                f'{where}: "{value[:40]}" is not a date. Write it as 2017-12-07 or give '
+                "`date_format:`; `date_format: none` leaves the column as text."
+            )
+    refuse(faults)
+    return pd.Series([dates.get(value) for value in typed], values.index, dtype="datetime64[s]")
+
+
+def _order(places: dict) -> str | None:
+    """The one order in which all dates of three numbers make sense."""
+    numbers = {value: found for value in places if (found := THREE_NUMBERS.search(value))}
+    readings = {o: {v: _in_order(n, o) for v, n in numbers.items()} for o in ORDERS}
+    # What no order can read is a fault of its own, and no witness.
+    witnesses = [value for value in numbers if any(readings[o][value] for o in ORDERS)]
+    possible = [o for o in ORDERS if all(readings[o][value] for value in witnesses)]
+    if len(possible) > 1 and "%y/%m/%d" in possible:
+        # A first number such as 30 is a day, far more likely than the year 1930.
+        years = [date.year for date in readings["%y/%m/%d"].values() if date]
+        possible = possible[:-1] if min(years, default=0) < 1932 else possible
+    for value in reversed(witnesses):
+        if len({readings[o][value] for o in possible}) != 1:
+            parts = "day, month and year" if "%y/%m/%d" in possible else "day and month"
+            shown = _shown(numbers[value])
+            raise InputError(
+                f'{places[value]}: in dates such as "{value}", {parts} cannot be told apart. Give '
+                f"this file's format, as in `date_format: {' or '.join(shown)}`."
+            )
+    return possible[0] if possible else None
+
+
+def _shown(numbers: re.Match) -> list[str]:
+    """The formats that might be meant, with this date's own separator."""
+    separator = numbers.string[numbers.end(1) : numbers.start(2)]
+    orders = ORDERS[:2] if len(numbers[3]) == 4 else [o.replace("Y", "y") for o in ORDERS]
+    return [f'"{order.replace("/", separator)}"' for order in orders]
+
+
+def _in_order(numbers: re.Match, order: str) -> datetime.date | None:
+    written = "/".join(numbers.groups())
+    with suppress(ValueError):
+        return _by_format(written, order if len(numbers[3]) == 4 else order.replace("Y", "y"))
+    return None
+
+
+def _by_format(value: str, date_format: str) -> datetime.date:
+    return _not_ahead(datetime.datetime.strptime(value, date_format).date(), value)
+
+
+def _date(value: str, date_format: str | None, order: str | None, workbook: bool) -> datetime.date:
+    if date_format and date_format.startswith(DAYS_SINCE) and not ISO.match(value):
+        start = datetime.date.fromisoformat(date_format.removeprefix(DAYS_SINCE))
+        return start + datetime.timedelta(int(float(value)))
+    if date_format:
+        with suppress(ValueError):
+            return _by_format(value, date_format)
+    if ISO.match(value):
+        return datetime.date.fromisoformat(value[:10])
+    if date_format and not re.search("%[bBs]", date_format):
+        raise ValueError(value)
+    if DAY_COUNT.fullmatch(value):
+        if not workbook:
+            raise InputError(
+                f'"{value}" is a count of days, and programs count from different days. Add '
+                f"`date_format: {EXCELS_DAYS}` for Excel's, with 1970-01-01 for R's, or with "
+                "1960-01-01 for Stata's."
+            )
+        return _date(value, EXCELS_DAYS, None, workbook)
+    if DIGITS_ONLY.fullmatch(value):
+        return _by_format(value[:8], "%Y%m%d")
+    if unix := UNIX_TIME.fullmatch(value):
+        return datetime.datetime.fromtimestamp(int(unix[1]), datetime.UTC).date()
+    if numbers := THREE_NUMBERS.search(value):
+        if not (date := order and _in_order(numbers, order)):
+            raise ValueError(value)
+        return date
+    try:
+        return _in_english(re.sub(r"\s*[年년月월]\s*(?=\d)", "-", value).rstrip("日일"))
+    except ValueError:
+        return _in_english(_translated(value))
+
+
+def _in_english(value: str) -> datetime.date:
+    date = parser.parse(value, default=datetime.datetime(4, 1, 1), ignoretz=True).date()
+    if date.year < 1000 or re.fullmatch(r"\d{6}", value):
+        raise ValueError(value)
+    return _not_ahead(date, value)
+
+
+def _translated(value: str) -> str:
+    """With its month's name in English, and without other words, such as the weekday."""
+    words = WORD.findall(fold(value))
+    whole = [word for word in words if word in _months("wide")]
+    short = [word for word in words if word in _months("abbreviated")]
+    # A weekday comes first, and may be written like a month: "mar., 7 dic. 2017".
+    name, *others = whole or short[-1:] or [""]
+    months = _months("wide" if whole else "abbreviated").get(name, set())
+    if len(months) > 1:
+        raise InputError(f'"{name}" is another month in each language. Write it as 2017-12-07.')
+    if others or not months:
+        raise ValueError(value)
+    english = parser.parserinfo.MONTHS[min(months) - 1][0]
+    translated = WORD.sub(lambda word: f" {english} " if word[0] == name else " ", fold(value))
+    return re.sub(r"[.,](?!\d)|(?<!\d)[.,]", " ", translated)
+
+
+@cache
+def _months(width: Literal["wide", "abbreviated"]) -> dict[str, set[int]]:
+    from babel.dates import get_month_names
+
+    months = defaultdict(set)
+    for language in LANGUAGES.split():
+        for context in ("format", "stand-alone"):
+            for month, name in get_month_names(width, context, language).items():
+                for word in WORD.findall(fold(name))[-1:]:
+                    months[word].add(month)
+    return dict(months)
+
+
+def _not_ahead(date: datetime.date, value: str) -> datetime.date:
+    """No text comes from the future, so the year 72 is 1972."""
+    ahead = date.year > datetime.date.today().year and str(date.year) not in value
+    return date.replace(year=date.year - 100) if ahead else date

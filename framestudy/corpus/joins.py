@@ -1,0 +1,178 @@
+"""Which text a joined row belongs to: the one that its coder saw, wherever that now stands."""
+
+import hashlib
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import pandas as pd
+
+from framestudy.errors import InputError, suggest
+
+# What the reader knows of each text. A user's columns are in lower case, so these are free.
+SOURCE = "SOURCE"  # the file that it came from
+NUMBERED = "NUMBERED"  # its id is only its row's number
+ALIAS = "ALIAS"  # its id without a prefix
+TICKET = "TICKET"  # its checksum, and which copy it is
+LONGER = "LONGER"  # framestudy 0.1 may have read only some of its words
+FACTS = [SOURCE, NUMBERED, ALIAS, TICKET, LONGER]
+
+UNSEEN = re.compile(r"[\x00-\x1f\x7f\ufeff\ufffe\uffff]")
+ROUNDED = re.compile(r"\d([.,]\d+)?[eE]\+?\d+|\d{15}0+")
+
+
+def checksum(text: str) -> str:
+    """Of the whole text, but for what a spreadsheet changes: spacing, and an opening apostrophe."""
+    plain = "".join(unicodedata.normalize("NFC", text).split()).lstrip("'")
+    plain = plain if plain.isprintable() else UNSEEN.sub("", plain)
+    return hashlib.sha256(plain.encode()).hexdigest()[:16]
+
+
+def tickets(table: pd.DataFrame) -> list[str]:
+    """A name for each text that sorting leaves alone. Copies are numbered by their other values."""
+    rows = table.reset_index(drop=True)
+    sums = rows.text.map(checksum)
+    rows = rows.assign(id=rows[ALIAS].mask(rows[NUMBERED], ""))
+    own = [c for c in rows if c not in FACTS and not re.fullmatch(r"column \d+", c)]
+    copies = rows[sums.duplicated(keep=False)].sort_values(own, kind="stable")
+    number = copies.groupby(sums).cumcount().reindex(rows.index, fill_value=0)
+    return [f"{own}-{copy}" for own, copy in zip(sums, number, strict=True)]
+
+
+def _of(ticket: str) -> str:
+    return ticket.partition("-")[0]
+
+
+@dataclass
+class Matcher:
+    """`texts` has id, text and the FACTS. `drawn` is a coding sheet's ticket for each of its ids.
+
+    It is empty for a sheet in format 1, and None for a table that is no coding sheet.
+    """
+
+    texts: pd.DataFrame
+    drawn: Mapping[str, str] | None = None
+
+    def __post_init__(self) -> None:
+        texts = self.texts.drop_duplicates("id").set_index("id", drop=False)
+        self.by_id = texts[["text", NUMBERED, TICKET, LONGER]].to_dict("index")
+        self.names: dict[str, str] = {}
+        for column in texts.filter(["file", ALIAS, "id"]):
+            unique = texts.drop_duplicates(column, keep=False)
+            self.names |= dict(zip(unique[column], unique["id"], strict=True))
+        self.copies: dict[str, list[str]] = defaultdict(list)
+        for name, ticket in texts[TICKET].items():
+            self.copies[_of(ticket)].append(str(name))
+        self.in_sheet = set(map(_of, (self.drawn or {}).values()))
+        self.taken: set[str] = set()
+        self.lost = 0
+
+    def match(self, typed: pd.Series, shown: pd.Series) -> tuple[pd.Series, list[str]]:
+        """For rows with these ids and texts, each one's text's id, and why some have none."""
+        rows = list(zip(typed, shown, strict=True))
+        found: dict[tuple[str, str], str] = {}
+        why: dict[tuple[str, str], str] = {}
+        # Rows that are still in their place choose first, and leave other copies to the rest.
+        for row in sorted(dict.fromkeys(rows), key=lambda row: not self._in_place(*row)):
+            try:
+                found[row] = self._find(*row)
+                self.taken.add(found[row])
+            except InputError as error:
+                why[row] = str(error)
+        faults = [
+            f"{at}: {why[row]}" for at, row in zip(typed.index, rows, strict=True) if row in why
+        ]
+        return pd.Series([found.get(row) for row in rows], typed.index, dtype=str), faults
+
+    def _named(self, typed: str) -> str | None:
+        if re.fullmatch(r"\de\+0\d", typed):  # how R writes 100000
+            typed = str(int(float(typed)))
+        return self.names.get(typed) or self.names.get(typed.removeprefix("'"))
+
+    def _in_place(self, typed: str, shown: str) -> bool:
+        named = self._named(typed)
+        return bool(named and _of(self.by_id[named][TICKET]) == checksum(shown))
+
+    def _find(self, typed: str, shown: str) -> str:
+        named, ticket = self._named(typed), (self.drawn or {}).get(typed)
+        seen = checksum(shown) if shown.strip() else None
+        if ticket and seen in (None, _of(ticket)):
+            return self._by_ticket(typed, named, ticket)
+        if seen in self.in_sheet:
+            raise InputError(
+                f'the id "{typed}" was drawn with another text than the one beside it. Were some '
+                "columns sorted without the rest? Undo that, or go back to an earlier copy."
+            )
+        if seen:
+            return self._by_text(typed, named, shown, bool(ticket))
+        if not named:
+            raise self._no_such_id(typed)
+        if self.drawn is not None and self.by_id[named][NUMBERED]:
+            raise InputError(
+                "this row has no text, and its id is only a row number. Put the text back. Or, if "
+                "the corpus is still in the order that it was drawn in, give it a column `id` that "
+                "counts from 1."
+            )
+        return named
+
+    def _by_ticket(self, typed: str, named: str | None, ticket: str) -> str:
+        copies = self.copies.get(_of(ticket), [])
+        if named in copies and not self.by_id[named][NUMBERED]:
+            return named
+        if free := [name for name in copies if name not in self.taken]:
+            return max(free, key=lambda name: (self.by_id[name][TICKET] == ticket, name == named))
+        raise _changed(typed)
+
+    def _by_text(self, typed: str, named: str | None, shown: str, on_record: bool) -> str:
+        copies = self.copies.get(checksum(shown), [])
+        if named in copies:
+            return named
+        if moved := [n for n in copies if self.by_id[n][NUMBERED] and n not in self.taken]:
+            return moved[0]
+        if not named:
+            raise self._no_such_id(typed)
+        if copies:
+            raise InputError(
+                f'this is not the text that has the id "{typed}", but the one that has '
+                f'"{copies[0]}". Were rows moved or sorted? Give each row its own id back.'
+            )
+        text = self.by_id[named]
+        if self.drawn is None and not text[NUMBERED] and _letters(shown) in _letters(text["text"]):
+            return named  # an id of the user's own needs only an excerpt beside it
+        if (
+            self.drawn is not None
+            and not on_record
+            and text[LONGER]
+            and _within(shown, text["text"])
+        ):
+            return named
+        raise _changed(typed)
+
+    def _no_such_id(self, typed: str) -> InputError:
+        if ROUNDED.fullmatch(typed):
+            return InputError(
+                f'a spreadsheet has rounded the id "{typed}", and its last digits are lost. Go '
+                "back to a copy with whole ids, and import that column as text."
+            )
+        self.lost += 1
+        hint = suggest(typed, list(self.names)[:5000]) if self.lost <= 10 else ""
+        return InputError(f'no text has the id "{typed}". {hint}')
+
+
+def _changed(typed: str) -> InputError:
+    return InputError(
+        f'the text that was coded as "{typed}" is not in the corpus word for word. Restore it, or '
+        "paste the corpus's text into this row and check that the frame still holds."
+    )
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text)).casefold()
+
+
+def _within(part: str, whole: str) -> bool:
+    """Whether all the words of the part come in the whole, in their order."""
+    words = iter(re.findall(r"\w+", whole))
+    return all(word in words for word in re.findall(r"\w+", part))
