@@ -2,22 +2,31 @@ import numpy as np
 import pandas as pd
 import planted
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from test_hybrid import TRAIN, UNSEEN
 
-from framestudy import cli, load_study, sentences, train
+from framestudy import InputError, cli, load_study, sentences, train
 from framestudy.sentence_rules import Trial
 from framestudy.sentence_study import SentenceStudy
 from framestudy.sentences import Thresholds, tag
 
 
 @settings(max_examples=200, deadline=None, derandomize=True, database=None)
-@given(st.text("ab Z.?!\n\r\t\"'’é😀。中\u00a0", max_size=60))
+@example("And so I\u00a0.\u00a0.\u00a0. left.")
+@example("I\u202f.\u2009I\x85.")
+@given(st.text("ab IZ.?!\n\r\t\"'’é😀。中\u00a0", max_size=60))
 def test_offsets_cut_out_exactly_the_sentences_and_nothing_is_lost(text):
     found = sentences.split([text])
     assert [text[row.start : row.end] for row in found.itertuples()] == found.text.tolist()
     assert "".join("".join(found.text).split()) == "".join(text.split())
+
+
+@pytest.mark.parametrize("language", ["de", "DE", "de-DE", "de_AT", "deu"])
+def test_a_language_has_its_rules_however_its_code_is_written(language):
+    assert len(sentences.split(["Am 3. Oktober kam er bzw. sie. Dann ging er."], language)) == 2
+    with pytest.raises(InputError, match="not a language code"):
+        sentences.split(["Ja."], "German")
 
 
 MEASURES = pd.DataFrame(
