@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
-from framestudy import cache, encoder, jobs
+from framestudy import cache, encoder, jobs, outputs
 from framestudy import sentences as tagger
 from framestudy.cluster import spread
 from framestudy.codebook import trainable
@@ -24,7 +24,7 @@ from framestudy.errors import InputError, fold
 from framestudy.models.base import Model, NeuralModel
 from framestudy.models.hybrid import UNTRAINED
 from framestudy.models.registry import make_model
-from framestudy.models.store import check_destination, load_model, save_model
+from framestudy.models.store import check_destination, in_card, load_model, save_model
 from framestudy.sentence_rules import Trial, read_coded
 from framestudy.settings import listed
 from framestudy.tables import to_csv, with_columns
@@ -72,8 +72,8 @@ def train(
     fitted = jobs.fit(unfitted, rows)
     card = [
         "## Data",
-        f"{trainable(rows.frame).sum():,} coded texts from {', '.join(reading.accounts.entry)}. "
-        f"Issues: {', '.join(rows.issue.unique())}. Contexts: {', '.join(rows.context.unique())}.",
+        f"{trainable(rows.frame).sum():,} coded texts from {in_card(reading.accounts.entry)}. "
+        f"Issues: {in_card(rows.issue.unique())}. Contexts: {in_card(rows.context.unique())}.",
         "## Scores",
     ]
     if split := hold_out(rows):
@@ -162,8 +162,10 @@ def label(
     sources = corpus_files.expand(files, Path(), besides=[out])
     if any(isinstance(s, Path) and s.resolve() == out.resolve() for s in sources.values()):
         raise InputError(f"{out} is one of the files to label. Choose another --out.")
+    sources = _without_labels(sources)
     own = _columns(sources)
     _check_replaceable(out)
+    language = tagger.language_code(language)
     labeller = Labeller(_model(model, codebook, sentences), sentences, language)
     stamps = [
         (s.resolve(), s.stat().st_size, s.stat().st_mtime_ns)
@@ -177,9 +179,9 @@ def label(
         else joblib.hash(labeller.model)
     )
     task = cache.key(stamps, made, sentences, language, cache.code_checksum("**/*.py"))
-    out.parent.mkdir(parents=True, exist_ok=True)
     body, progress = (out.with_name(f".{out.name}.{part}") for part in ("partial", "progress"))
     with cache.lock(out):
+        _check_replaceable(out)  # another process may have written it meanwhile
         state: dict[str, Any] = {"task": task, "batches": 0, "rows": 0, "bytes": 0}
         if progress.exists() and body.exists():
             earlier = json.loads(progress.read_bytes())
@@ -219,6 +221,18 @@ def _model(model: Any, codebook: Any, sentences: bool) -> Model:
     return model
 
 
+def _without_labels(sources: dict[str, corpus_files.Source]) -> dict[str, corpus_files.Source]:
+    """A shell turns *.csv into a list that holds the labels of last time."""
+    ours = [
+        name
+        for name, path in sources.items()
+        if isinstance(path, Path)
+        and outputs.looks_like_labels(path)
+        and outputs.is_unchanged_labels(path)
+    ]
+    return corpus_files.passing_over(sources, ours)
+
+
 def _columns(sources: dict[str, corpus_files.Source]) -> list[str]:
     """All the sources' columns, each in its first spelling."""
     columns: dict[str, str] = {}
@@ -238,7 +252,10 @@ def _batches(
     for name, source in sources.items():
         done = 0
         for chunk in corpus_files.read_chunks(name, source):
-            texts = chunk[corpus_files.text_column(name, chunk.columns)]
+            chunk = _without_left_out(name, chunk)
+            texts = corpus_files.without_errors(
+                chunk[corpus_files.text_column(name, chunk.columns)]
+            )
             chunk = chunk.rename(columns=fold)
             numbers = range(done, done := done + len(chunk))
             ids = (
@@ -257,18 +274,21 @@ def _batches(
         yield _joined(waiting)
 
 
+def _without_left_out(name: str, chunk: pd.DataFrame) -> pd.DataFrame:
+    reasons = chunk.get(corpus_files.LEFT_OUT, pd.Series("", chunk.index))
+    for reason, count in reasons[reasons != ""].value_counts().items():
+        tqdm.write(f"{name}: {count:,} left out ({reason}).", file=sys.stderr)
+    return chunk[reasons == ""]
+
+
 def _joined(parts: list) -> tuple[pd.DataFrame, pd.DataFrame]:
     rows, texts = (pd.concat(tables, ignore_index=True) for tables in zip(*parts, strict=True))
     return rows, texts
 
 
-def _written_by_us(out: Path) -> str:
-    return cache.key("labels", cache.file_checksum(out))
-
-
 def _check_replaceable(out: Path) -> None:
     """Only labels that nobody has edited since they were written may be replaced."""
-    if out.exists() and out.stat().st_size and not cache.load(_written_by_us(out)):
+    if out.exists() and out.stat().st_size and not outputs.is_unchanged_labels(out):
         raise InputError(
             f"{out} exists, and is not an unchanged file of labels: it may hold someone's coding. "
             "Choose another --out, or delete it."
@@ -283,4 +303,4 @@ def _finish(out: Path, columns: list[str], body: Path) -> None:
             file.write(to_csv(pd.DataFrame(columns=columns), plain=plain))
             shutil.copyfileobj(lines, file)
         _check_replaceable(out)
-        cache.store(_written_by_us(draft), True)
+        outputs.note_labels(draft)

@@ -1,6 +1,7 @@
 """Putting a finished report into the user's folder, without harm to anything else there."""
 
 import json
+import re
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -8,68 +9,100 @@ from pathlib import Path
 
 from framestudy import cache
 from framestudy.errors import InputError, refuse
+from framestudy.outputs import EDITED, MANIFEST, edited_name, report_files
 
-DRAFT, MANIFEST = ".framestudy-draft", ".framestudy-files"
-
-
-def _written(out: Path) -> dict[str, list[str]]:
-    """The files that earlier runs wrote here, with the checksums that they had."""
-    if not (out / MANIFEST).exists():
-        return {}
-    listed = json.loads((out / MANIFEST).read_bytes())
-    return {
-        name: sums
-        for name, sums in listed.items()
-        if (out / name).resolve().is_relative_to(out.resolve())
-    }
+DRAFT = ".framestudy-draft"
+NEVER_TEXT = re.compile(r"figures/|(scores|predictions|comparisons|shares|run)\b")
 
 
-def check_free(out: Path, names: Iterable[str]) -> None:
+def check_free(out: Path, names: Iterable[str], include_text: bool = True) -> None:
     if out.is_file():
         raise InputError(f"{out} is a file. --out names a folder.")
-    ours = _written(out)
-    refuse(
-        [
-            f"{out / name} is not from an earlier run, and the report would replace it. "
-            "Move it, or choose another --out."
-            for name in names
-            if (out / name).exists() and name not in ours
+    ours = report_files(out)
+    faults = [
+        f"{out / name} is not from an earlier run, and the report would replace it. "
+        "Move it, or choose another --out."
+        for name in names
+        if (out / name).exists() and name not in ours
+    ]
+    if not include_text:
+        earlier = [*out.glob("*"), *out.glob("tables/*")]
+        kept = _edited(out, ours) + [path for path in earlier if EDITED.search(path.name)]
+        faults += [
+            f"{path} has your edits and may hold texts, which `include_text: false` keeps out of "
+            "this folder. Move it elsewhere."
+            for path in kept
+            if not NEVER_TEXT.match(path.relative_to(out).as_posix())
         ]
-    )
+    refuse(faults)
+
+
+def _edited(out: Path, ours: dict[str, list[str]]) -> list[Path]:
+    paths = {out / name: checksums for name, checksums in ours.items()}
+    return [p for p, sums in paths.items() if p.is_file() and cache.file_checksum(p) not in sums]
 
 
 @contextmanager
-def drafting(out: Path) -> Iterator[Path]:
+def drafting(out: Path, include_text: bool = True) -> Iterator[Path]:
     """A folder to build the report in. Only if that succeeds do its files replace the old ones."""
-    out.mkdir(parents=True, exist_ok=True)
-    draft = out / DRAFT
-    with cache.lock(out):
-        shutil.rmtree(draft, ignore_errors=True)
-        draft.mkdir()
+    with cache.lock(out / "framestudy"):
+        shutil.rmtree(out / DRAFT, ignore_errors=True)
+        draft = out / DRAFT / "new"
+        draft.mkdir(parents=True)
         try:
             yield draft
-            _publish(draft, out)
+            _publish(draft, out, include_text)
         finally:
-            shutil.rmtree(draft, ignore_errors=True)
+            shutil.rmtree(out / DRAFT, ignore_errors=True)
 
 
-def _publish(draft: Path, out: Path) -> None:
+def _publish(draft: Path, out: Path, include_text: bool) -> None:
     files = (path for path in draft.rglob("*") if path.is_file())
     new = {path.relative_to(draft).as_posix(): [cache.file_checksum(path)] for path in files}
-    old = _written(out)
-    check_free(out, new)
+    old = report_files(out)
+    check_free(out, new, include_text)
     # Both sets are listed while files move, so a run that is killed here is mended by the next.
     _list(out, {name: old.get(name, []) + new.get(name, []) for name in old | new})
-    for name, checksums in old.items():
-        path = out / name
-        if path.is_file() and (now := cache.file_checksum(path)) not in checksums:
-            path.replace(path.with_stem(f"{path.stem} (edited {now[:6]})"))
-    for name in sorted(new, key=lambda name: name == "index.html"):
-        (out / name).parent.mkdir(parents=True, exist_ok=True)
-        (draft / name).replace(out / name)
-    for name in old.keys() - new.keys():
-        (out / name).unlink(missing_ok=True)
+    changes: dict[Path, Path | None] = {}
+    for number, path in enumerate(_edited(out, old)):
+        changes[edited_name(path)] = Path(shutil.copy2(path, out / DRAFT / f"edited-{number}"))
+    changes |= {out / name: None for name in old.keys() - new.keys()}
+    changes |= {
+        out / name: draft / name for name in sorted(new, key=lambda name: name == "index.html")
+    }
+    try:
+        _all_or_none(changes, out / DRAFT)
+    except InputError:
+        _list(out, old)
+        raise
     _list(out, new)
+
+
+def _all_or_none(changes: dict[Path, Path | None], spare: Path) -> None:
+    """Put each new file in its place, or delete the old. If one fails, undo the others."""
+    before: dict[Path, Path | None] = {}
+    for number, (path, new) in enumerate(changes.items()):
+        try:
+            copy = Path(shutil.copy2(path, spare / str(number))) if path.is_file() else None
+            _put(new, path)
+            before[path] = copy
+        except BaseException as error:
+            for changed, copy in reversed(before.items()):
+                _put(copy, changed)
+            if isinstance(error, PermissionError):
+                raise InputError(
+                    f"{path} cannot be replaced, so the earlier report is left as it was. If it is "
+                    "open in another program, close it, and run again."
+                ) from error
+            raise
+
+
+def _put(new: Path | None, path: Path) -> None:
+    if new:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        new.replace(path)
+    else:
+        path.unlink(missing_ok=True)
 
 
 def _list(out: Path, files: dict[str, list[str]]) -> None:

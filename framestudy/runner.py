@@ -9,7 +9,7 @@ from typing import Any
 
 from tqdm import tqdm
 
-from framestudy import cache, jobs, kernels, publish
+from framestudy import cache, jobs, kernels, publish, snapshot
 from framestudy.adapt import Adaptation
 from framestudy.apply import Application
 from framestudy.errors import InputError, refuse
@@ -39,13 +39,20 @@ def run(study: Any = None, out: str | Path = "report") -> dict[str, str]:
     if any(hasattr(source, "columns") for source in [*sources, study.settings.codebook]):
         raise InputError("The notebooks cannot be handed a DataFrame. Save it, and name the file.")
     tables = TABLES + ["labels", "shares"] * bool(study.settings.apply)
-    publish.check_free(out, ["index.html", "run.json", *(f"{name}.csv" for name in tables)])
+    names = ["index.html", "run.json", *(f"{name}.csv" for name in tables)]
+    publish.check_free(out, names, study.settings.include_text)
+    with snapshot.holding():
+        return _run(Study(study.settings.model_copy(), study.base), out, study_file)
+
+
+def _run(study: Study, out: Path, study_file: str) -> dict[str, str]:
     if study.coded.empty and not study.settings.apply:
         study.settings.apply = Apply()  # with nothing coded, labelling is all there is to do
+    inputs = _inputs(study)  # before anything slow, so that these are the files as they were read
     work = _work(study)
-    record = _record(study, {job.name: job.model for job in work})
+    record = _record(study, {job.name: job.model for job in work}) | {"inputs": inputs}
     failures = _fill_cache(study, work)
-    with publish.drafting(out) as draft:
+    with publish.drafting(out, study.settings.include_text) as draft:
         _write_report(_without(study, failures) if failures else study, draft, study_file, failures)
         (draft / "run.json").write_text(
             json.dumps(record | {"failures": failures}, indent=1), "utf-8"
@@ -180,13 +187,16 @@ def _record(study: Study, models: dict[str, Model]) -> dict:
             return [local(item) for item in value]
         return Path(value).name if isinstance(value, str) and Path(value).is_absolute() else value
 
-    named = [study.settings.codebook, study.settings.sentences and study.settings.sentences.coded]
-    inputs = study.reading.files + [
-        study.base / name for name in named if name and (study.base / name).is_file()
-    ]
     return {
         "settings": local(study.settings.model_dump(mode="json")),
         "versions": cache.versions("framestudy", *jobs.LIBRARIES.split()),
         "models": {name: model.provenance() for name, model in models.items()},
-        "inputs": [{"file": path.name, "sha256": cache.file_checksum(path)} for path in inputs],
     }
+
+
+def _inputs(study: Study) -> list[dict[str, str]]:
+    named = [study.settings.codebook, study.settings.sentences and study.settings.sentences.coded]
+    paths = study.reading.files + [
+        study.base / name for name in named if name and (study.base / name).is_file()
+    ]
+    return [{"file": path.name, "sha256": cache.file_checksum(path)} for path in paths]

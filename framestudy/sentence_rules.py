@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from framestudy.codebook import Codebook
+from framestudy.codebook import MISSING, Codebook, parts
 from framestudy.corpus import files
 from framestudy.errors import InputError, fold, refuse
 from framestudy.sentences import NONE, Thresholds, tag
@@ -47,19 +47,17 @@ def read_coded(path: object, base: Path, codebook: Codebook, numbers: bool) -> p
         frames = []
         for where, value in typed.items():
             try:
-                names = (
-                    []
-                    if fold(value) in ("", NONE)
-                    else [codebook.parse(v, numbers) for v in value.split(";")]
+                written = "" if fold(value) == NONE else value
+                frames.append(
+                    {f for v in written.split(";") for f in parts(codebook.read(v, numbers))}
                 )
-                frames.append({codebook.merged[n] for n in names if n in codebook.merged})
             except InputError as error:
                 faults.append(f"{where}: {error}")
         if not faults:
             rows = pd.DataFrame(
                 {"id": name + table.get("id", table.index), "text": text, "frames": frames}
             )
-            tables.append(rows[typed.str.strip().ne("") & text.str.strip().ne("")])
+            tables.append(rows[~typed.str.strip().isin({"", *MISSING}) & text.str.strip().ne("")])
     refuse(faults)
     coded = pd.concat(tables, ignore_index=True)
     if coded["id"].nunique() < 2:

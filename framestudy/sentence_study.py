@@ -6,7 +6,7 @@ from functools import cached_property
 import pandas as pd
 from sklearn.base import clone
 
-from framestudy import jobs, sentences
+from framestudy import jobs, sentences, snapshot
 from framestudy.codebook import trainable
 from framestudy.duplicates import copy_groups
 from framestudy.regimes import hold_out
@@ -44,9 +44,9 @@ class SentenceStudy:
         self.settings = study.settings.sentences or Sentences()
         self.coded = pd.DataFrame({"id": [], "text": [], "frames": []}, dtype=str)
         if self.settings.coded:
-            self.coded = read_coded(
-                self.settings.coded, study.base, study.codebook, study.settings.codebook is not None
-            )
+            given = self.settings.coded, study.base.resolve(), study.codebook
+            named = study.settings.codebook is not None
+            self.coded = snapshot.once([given, named], lambda: read_coded(*given, named))
         texts = study.corpus.sample(frac=1, random_state=study.settings.seed)
         self.shown = texts.sort_values("frame", key=pd.notna, kind="stable").head(EXAMPLES)
         self.found = sentences.split(self.shown.text.str[:LONGEST_EXAMPLE], self.settings.language)

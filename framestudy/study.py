@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 from sklearn.base import clone
 
-from framestudy import jobs
+from framestudy import jobs, snapshot
 from framestudy.codebook import Codebook, load_codebook, scorable
 from framestudy.corpus.assemble import Reading, read_entries
 from framestudy.corpus.values import sameness
@@ -41,7 +41,8 @@ class Study:
         self.settings, self.base = settings, base
         named = settings.codebook
         is_path = isinstance(named, str | Path | int | float | list) and fold(named) != "mfc"
-        self.codebook = load_codebook(base / str(named) if is_path else named)
+        source = (base / str(named)).resolve() if is_path else named
+        self.codebook = snapshot.once(["codebook", source], lambda: load_codebook(source))
         self.entries = {entry.name or entry.model: entry for entry in settings.models}
         if len(self.entries) < len(settings.models):
             raise InputError("Two of `models` have the same name. Give one a `name:`.")

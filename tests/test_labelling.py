@@ -48,10 +48,14 @@ def test_every_family_loads_with_the_same_predictions(name, tiny, tmp_path):
     assert "36 coded texts" in card and ("bag of words" in card) == name.endswith("svm")
 
 
-@pytest.mark.parametrize("name", ["lexicon", "svm", "hybrid"])
-def test_a_model_stored_in_format_1_still_opens(name):
+@pytest.mark.parametrize(
+    ("name", "version"), [("lexicon", 1), ("svm", 1), ("hybrid", 1), ("lexicon", 2), ("hybrid", 2)]
+)
+def test_a_stored_model_still_opens(name, version):
     texts = ["The budget and taxes cost us.", "Police made an arrest.", "A doctor treats disease."]
-    assert load_model(STORED / f"{name}-format-1").predict(texts).tolist() == list(planted.CUES)
+    assert load_model(STORED / f"{name}-format-{version}").predict(texts).tolist() == list(
+        planted.CUES
+    )
 
 
 def test_damaged_newer_and_foreign_folders_are_refused(tmp_path):

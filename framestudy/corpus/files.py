@@ -2,18 +2,20 @@
 
 import glob
 import re
+import sys
 from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import pandas as pd
 
-from framestudy import tables
+from framestudy import outputs, tables
 from framestudy.cells import MOST_CHARACTERS, cell
 from framestudy.corpus.demo import read_demo
 from framestudy.corpus.hansard import read_hansard
 from framestudy.corpus.mfc import read_json
-from framestudy.errors import InputError, fold, suggest
+from framestudy.errors import InputError, fold, refuse, suggest
+from framestudy.spreadsheets import WORKBOOKS, read_sheets
 from framestudy.textfiles import not_utf8, open_text
 
 Source: TypeAlias = Path | pd.DataFrame
@@ -21,6 +23,7 @@ TEXT_NAMES = {"text", "body", "content", "article", "speech", "tweet", "full_tex
 LEFT_OUT = "left out"
 MORE_TEXT = "text, part "  # a coding sheet spreads a long text over such columns
 SPREADSHEET_ERRORS = ["#N/A", "#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!"]
+SHEET_MARK = "framestudy sample"  # opens the `design` of a coding sheet
 # Files that may well hold texts, and so are refused rather than passed over.
 UNREADABLE = {".pdf", ".doc", ".rtf", ".odt", ".md", ".html", ".htm", ".zip", ".gz"}
 # Word also keeps what was deleted or moved away, prompts to type, and each text box a second time.
@@ -81,8 +84,9 @@ def expand(path: Any, base: Path, besides: Collection[Path] = ()) -> dict[str, S
         fixed = next((part for part in given.parents if not glob.has_magic(str(part))), given)
         root = base / fixed
         files = list(root.glob(str(given.relative_to(fixed)))) if given != fixed else []
-    skipped = {other.resolve() for other in besides}
-    named: dict[str, Source] = {
+    ours = outputs.of_reports_and_models(files, root)
+    skipped = {other.resolve() for other in [*besides, *ours]}
+    named = {
         name: file
         for file in sorted(files)
         if file.is_file()
@@ -95,7 +99,38 @@ def expand(path: Any, base: Path, besides: Collection[Path] = ()) -> dict[str, S
     if not named:
         near = suggest(given.name, [file.name for file in (base / given).parent.glob("*")])
         raise InputError(f"{path}: there is no such file, or none that can be read. {near}")
-    return named
+    return _without_earlier_output(named)
+
+
+def _without_earlier_output(named: dict[str, Path]) -> dict[str, Source]:
+    """Labels and coding sheets repeat the texts of files beside them. Alone, they are read."""
+    labels = [name for name, path in named.items() if outputs.looks_like_labels(path)]
+    ours = [*labels, *(name for name, path in named.items() if design_rows(path))]
+    refuse(
+        [
+            f"{name} looks like labels that framestudy wrote, and would repeat other files' texts. "
+            "Move it out of the folder; to read it as well, name it beside the others."
+            for name in labels
+            if len(ours) < len(named) and not outputs.is_unchanged_labels(named[name])
+        ]
+    )
+    return passing_over(dict(named), ours)
+
+
+def passing_over(sources: dict[str, Source], ours: list[str]) -> dict[str, Source]:
+    if len(ours) == len(sources):
+        return sources
+    for name in ours:
+        print(f"{name} is framestudy's own output, and is not read as texts.", file=sys.stderr)
+    return {name: source for name, source in sources.items() if name not in ours}
+
+
+def design_rows(path: Path) -> list[list[str]]:
+    """The rows of a coding sheet's design; none for any other file."""
+    if path.suffix.lower() not in WORKBOOKS or not path.is_file():
+        return []
+    rows = read_sheets(path, "design").get("design", [])
+    return rows if rows and rows[0][0] == SHEET_MARK else []
 
 
 def read_chunks(

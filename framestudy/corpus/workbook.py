@@ -12,13 +12,11 @@ import pandas as pd
 from framestudy import cache
 from framestudy.codebook import IRRELEVANT, Codebook
 from framestudy.corpus.design import FORMAT, LISTED, Design, listing
-from framestudy.corpus.files import MORE_TEXT, in_one_piece
+from framestudy.corpus.files import MORE_TEXT, SHEET_MARK, design_rows, in_one_piece
 from framestudy.corpus.joins import NUMBERED, TICKET, Matcher
 from framestudy.errors import InputError, refuse
-from framestudy.spreadsheets import WORKBOOKS, read_sheets
 from framestudy.tables import parse_json, whole_table
 
-MARK = "framestudy sample"
 CELL = 16_000  # Excel's cells hold 32,767 UTF-16 units, and a character may take two
 # Excel's tallest row shows 27 lines. A column is wider than a line, to allow for wide letters.
 LINES, LINE, COLUMN_WIDTH, MOST_COLUMNS = 25, 90, 100, 16_000
@@ -26,10 +24,7 @@ PIECE = re.compile(rf"\n|\S{{1,{LINE // 2}}}[^\S\n]?|[^\S\n]")
 
 
 def read_design(path: Path) -> Design | None:
-    if path.suffix.lower() not in WORKBOOKS or not path.is_file():
-        return None
-    rows = read_sheets(path, "design").get("design", [])
-    if not rows or rows[0][0] != MARK:
+    if not (rows := design_rows(path)):
         return None
     record = parse_json("".join(row[0] for row in rows[2:]), f"{path.name}, sheet design")
     if record["format"] > FORMAT:
@@ -152,7 +147,7 @@ def _workbook(sheet: pd.DataFrame, codebook: Codebook, design: Design) -> bytes:
         "coding": [list(sheet.columns), *sheet.to_numpy().tolist()],
         "codebook": [["name", "code", "description"], *frames],
         "design": [
-            [MARK],
+            [SHEET_MARK],
             ["How this sample was drawn. Shares are corrected from it, so leave it as it is."],
             *([record[start : start + CELL]] for start in range(0, len(record), CELL)),
         ],
@@ -165,7 +160,7 @@ def _workbook(sheet: pd.DataFrame, codebook: Codebook, design: Design) -> bytes:
             page = book.add_worksheet(name)
             page.freeze_panes(1, 2 if name == "coding" else 0)
             for c, heading in enumerate(rows[0]):
-                wide = heading.startswith(("text", "description", MARK))
+                wide = heading.startswith(("text", "description", SHEET_MARK))
                 # In a cell that is formatted as text, a typed 1.10 stays 1.10.
                 page.set_column(c, c, COLUMN_WIDTH if wide else 18, plain)
             for r, row in enumerate(rows):

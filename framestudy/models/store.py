@@ -1,6 +1,10 @@
 """A saved model: a folder of JSON, safetensors and a card. Opening it runs none of its contents."""
 
+import html
 import json
+import re
+import sys
+from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -14,6 +18,7 @@ from framestudy.codebook import Codebook, Frame
 from framestudy.errors import InputError
 from framestudy.models.base import Model
 from framestudy.models.registry import family_name, make_model
+from framestudy.outputs import edited_name, is_model
 
 FORMAT = 2
 LIMITS = (
@@ -24,22 +29,33 @@ LIMITS = (
 
 
 def check_destination(folder: Path) -> None:
-    if folder.is_file() or (folder.exists() and any(folder.iterdir()) and not _is_model(folder)):
+    if folder.is_file() or (folder.exists() and any(folder.iterdir()) and not is_model(folder)):
         raise InputError(f"{folder} holds something other than a model. Choose a new folder.")
-
-
-def _is_model(folder: Path) -> bool:
-    record = folder / "model.json"
-    if record.is_file():
-        return b'"framestudy model"' in record.read_bytes()[:100]
-    return any(folder.glob("weights-*.safetensors"))  # a first save that was cut short
 
 
 def save_model(model: Model, folder: str | Path, card: list[str] | None = None) -> None:
     """`card` holds paragraphs on the model's data and scores."""
     check_is_fitted(model)
     folder = Path(folder)
-    check_destination(folder)
+    with cache.lock(folder):
+        check_destination(folder)
+        _save(model, folder, _card(model, card or []))
+
+
+def _keep_edited_card(folder: Path, card: str) -> None:
+    """A model in format 1 does not say what its card was, so any other card is kept."""
+    path, record = folder / "README.md", folder / "model.json"
+    if not path.is_file():
+        return
+    stored = path.read_bytes().decode(errors="replace").replace("\r\n", "\n")
+    ours = record.is_file() and cache.key(stored).encode() in record.read_bytes()
+    if not ours and stored != card:
+        print(f"The earlier card is kept as {edited_name(path).name}.", file=sys.stderr)
+        path.replace(edited_name(path))
+
+
+def _save(model: Model, folder: Path, card: str) -> None:
+    _keep_edited_card(folder, card)
     arrays: dict[str, np.ndarray] = {}
 
     def set_aside(value: Any) -> Any:
@@ -64,9 +80,10 @@ def save_model(model: Model, folder: str | Path, card: list[str] | None = None) 
         "settings": settings,
         "codebook": asdict(model.book()),
         "weights": checksum,
+        "card": cache.key(card),
         "learned": learned,
     }
-    texts = {"model.json": json.dumps(record), "README.md": _card(model, card or [])}
+    texts = {"model.json": json.dumps(record), "README.md": card}
     for name, text in texts.items():
         with cache.replacing(folder / name) as draft:
             draft.write_text(text, encoding="utf-8")
@@ -115,12 +132,20 @@ def _weights(folder: Path, checksum: str) -> Path:
     return folder / f"weights-{int(checksum[:8], 16):08x}.safetensors"
 
 
+def in_card(names: Iterable[object]) -> str:
+    """Users' names as Markdown that shows just them: no tag, link, picture or heading."""
+    plain = html.escape(" ".join(", ".join(map(str, names)).split()), quote=False)
+    return re.sub(r"[\\`*_\[\]|~$]|:(?=//)", r"\\\g<0>", plain)
+
+
 def _card(model: Model, paragraphs: list[str]) -> str:
     encoder = model.get_params().get("checkpoint")
     lines = [
         f"# A framestudy model: {family_name(model)}",
-        f"Frames: {', '.join(map(str, model.classes_))}.",
-        f"Encoder: {encoder}, revision {vars(model).get('revision_')}." if encoder else "",
+        f"Frames: {in_card(model.classes_)}.",
+        f"Encoder: {in_card([encoder])}, revision {vars(model).get('revision_')}."
+        if encoder
+        else "",
         *paragraphs,
         "## Limits",
         LIMITS,
