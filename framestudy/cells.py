@@ -14,6 +14,7 @@ Rows = Iterator[tuple[int, list[str]]]
 
 MOST_CHARACTERS = 10_000_000
 HEADER_WITHIN = 30
+SPREADSHEET_ERRORS = ["#N/A", "#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!"]
 SURROGATE = re.compile("[\ud800-\udfff]")
 
 

@@ -10,6 +10,7 @@ from typing import Any
 
 import pandas as pd
 
+from framestudy.cells import SPREADSHEET_ERRORS
 from framestudy.errors import InputError, fold, refuse, suggest
 from framestudy.tables import parse_json, whole_table
 
@@ -161,6 +162,11 @@ def load_codebook(source: Any = "mfc") -> Codebook:
         f'{where}: "{name}" cannot name a frame. A name is not empty or "irrelevant", and has no |.'
         for where, name in table["name"].items()
         if fold(name) in ("", IRRELEVANT) or "|" in name
+    ]
+    faults += [
+        f'{where}: "{value}" is a spreadsheet\'s error. Mend that cell.'
+        for (where, _), value in table.stack().items()
+        if value in SPREADSHEET_ERRORS
     ]
     known = {*table.code.map(fold), *table["name"].map(fold)}
     table.loc[table.parent.map(fold).isin(NO_PARENT - known), "parent"] = ""

@@ -30,7 +30,9 @@ def locate_encoder(name: str) -> Checkpoint:
         return replace(checkpoint, style=_read(checkpoint))
     if name not in DEFAULTS:  # another program may have downloaded only the weights
         fetched = cache.key("style files", checkpoint.folder, checkpoint.folder.stat().st_mtime_ns)
-        cache.remember(fetched, lambda: fetch(name, checkpoint.revision, STYLE_FILES))
+        cache.remember(
+            fetched, lambda: fetch(name, checkpoint.revision, ["config.json", *STYLE_FILES])
+        )
     return replace(checkpoint, style=DEFAULTS.get(name) or _read(checkpoint))
 
 
@@ -59,8 +61,12 @@ def _read(checkpoint: Checkpoint) -> Style:
     if prompt and not pooling.get("include_prompt", True):
         raise unusable("it leaves its prompt out of the pooling")
     reading = settings("sentence_bert_config.json")
-    longest, lower_case = reading.get("max_seq_length") or 0, bool(reading.get("do_lower_case"))
-    return Style(POOLINGS[modes[0]], prompt, longest, lower_case)
+    # Newer files leave the length to the tokenizer, which gives a vast number for no limit.
+    longest = reading.get("max_seq_length") or settings("tokenizer_config.json").get(
+        "model_max_length"
+    )
+    longest = int(longest) if longest and longest < 2**31 else 0
+    return Style(POOLINGS[modes[0]], prompt, longest, bool(reading.get("do_lower_case")))
 
 
 def _modes(pooling: dict) -> list[str]:

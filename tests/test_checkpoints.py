@@ -117,6 +117,12 @@ def test_an_encoders_own_pooling_prompt_and_length_are_used(pooling, pool, backe
         assert np.allclose(vector, pool(states[0]).detach(), atol=0.02)
 
 
+def test_a_length_that_only_the_tokenizer_gives(folder):
+    assert locate_encoder(str(folder)).style.longest == 0
+    transformers.AutoTokenizer.from_pretrained(folder, model_max_length=12).save_pretrained(folder)
+    assert locate_encoder(str(folder)).style.longest == 12
+
+
 @pytest.mark.parametrize(
     ("pooling", "more", "message"),
     [

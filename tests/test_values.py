@@ -378,3 +378,13 @@ def test_offsets_that_count_an_emoji_as_two():
         read_corpus(posts, join=marks)
     spans = [[{"start": 12, "end": 25, "text": "rents doubled", "labels": ["Economic"]}]]
     assert read_corpus(posts.assign(spans=spans)).spans[0] == corpus.spans[0]
+
+
+def test_a_spreadsheets_error_is_no_value():
+    rows = table(id=["100000", "2"], party=["Left", "#REF!"])
+    lookup = pd.DataFrame({"id": ["1e+05", "2.0"], "party": "#N/A", "date": ["#N/A", "2017-12-07"]})
+    corpus = read_corpus(rows, join=lookup)
+    assert corpus.party.tolist() == ["Left", ""] and corpus.date.isna().tolist() == [True, False]
+    assert read_corpus(pd.DataFrame({"text": ["a", "#NAME?"]})).attrs["accounts"]["no text"] == 1
+    with pytest.raises(InputError, match="row 2: .* spreadsheet's error"):
+        load_codebook(OWN.assign(Parent=["", "#N/A", "", ""]))

@@ -9,7 +9,7 @@ import pandas as pd
 
 from framestudy.cells import cell
 from framestudy.codebook import Codebook, parts, settle, written_frames
-from framestudy.corpus.files import Source
+from framestudy.corpus.files import Source, without_errors
 from framestudy.corpus.spans import locate_span
 from framestudy.corpus.values import recode, unify
 from framestudy.errors import InputError
@@ -76,7 +76,11 @@ class Coding:
                     self._add_span(row["id"], marked_span | {"frame": row.get(of_passage, "")})
             except InputError as error:
                 self.faults.append(f"{where}: {error}")
-        return table.drop(columns=used, errors="ignore")
+        # An error where a frame should be is refused above. Elsewhere it is a value that is missing.
+        rest = table.drop(columns=used, errors="ignore")
+        return rest.assign(
+            **{c: without_errors(rest[c]) for c in rest if rest[c].dtype == "str" and c != "id"}
+        )
 
     def _check_decimals(self, frames: pd.DataFrame, sources: list[Source]) -> None:
         """As numbers, the codes 1.1 and 1.10 are one."""

@@ -68,7 +68,7 @@ def _order(places: dict) -> str | None:
             shown = _shown(numbers[value])
             raise InputError(
                 f'{places[value]}: in dates such as "{value}", {parts} cannot be told apart. Give '
-                f"this file's format, as in `date_format: {' or '.join(shown)}`."
+                f"this file an entry with `date_format:` {' or '.join(shown)}."
             )
     return possible[0] if possible else None
 

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from framestudy import outputs, tables
-from framestudy.cells import MOST_CHARACTERS, cell
+from framestudy.cells import MOST_CHARACTERS, SPREADSHEET_ERRORS, cell
 from framestudy.corpus.demo import read_demo
 from framestudy.corpus.hansard import read_hansard
 from framestudy.corpus.mfc import read_json
@@ -22,7 +22,6 @@ Source: TypeAlias = Path | pd.DataFrame
 TEXT_NAMES = {"text", "body", "content", "article", "speech", "tweet", "full_text", "message"}
 LEFT_OUT = "left out"
 MORE_TEXT = "text, part "  # a coding sheet spreads a long text over such columns
-SPREADSHEET_ERRORS = ["#N/A", "#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!"]
 SHEET_MARK = "framestudy sample"  # opens the `design` of a coding sheet
 # Files that may well hold texts, and so are refused rather than passed over.
 UNREADABLE = {".pdf", ".doc", ".rtf", ".odt", ".md", ".html", ".htm", ".zip", ".gz"}

@@ -87,9 +87,10 @@ class Matcher:
         return pd.Series([found.get(row) for row in rows], typed.index, dtype=str), faults
 
     def _named(self, typed: str) -> str | None:
-        if re.fullmatch(r"\de\+0\d", typed):  # how R writes 100000
-            typed = str(int(float(typed)))
-        return self.names.get(typed) or self.names.get(typed.removeprefix("'"))
+        plain = typed.removeprefix("'")  # as we write "-a1" in CSV
+        if re.fullmatch(r"\de\+0\d|\d{1,15}\.0", typed):  # as R and pandas write whole numbers
+            plain = str(int(float(typed)))
+        return self.names.get(typed) or self.names.get(plain)
 
     def _in_place(self, typed: str, shown: str) -> bool:
         named = self._named(typed)
