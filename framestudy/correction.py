@@ -46,7 +46,7 @@ def corrected(cell: Cell) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     influence = slope * (cell.labels - in_cell) / len(cell.labels)
     influence[cell.coded] += weights * (frames - slope * labels)
     variance = (influence**2).sum(axis=0)
-    heaviest = (weights * relevant).max() / relevant_part
+    heaviest = weights.max() / relevant_part
     if cell.clusters.max() + 1 < len(cell.clusters):
         variance, heaviest = _clustered(cell, influence, share, heaviest)
     # How far off a text would be whose frame is missed, or is wrongly given.

@@ -17,11 +17,10 @@ WORD = re.compile(r"[\u3040-\u9fff]|\w+")
 # second bound keeps a stock sentence from chaining together all the speeches that contain it.
 OF_SHORTER, OF_LONGER = 0.6, 0.25
 PAIRS_AT_ONCE = 20_000
-# What so many texts share is a footer or a stock opening, if each has enough words of its own
-# beside it. A longer passage, or one with less beside it, is a story that was reprinted.
-FEWEST_SHARING, LONGEST_FOOTER = 4, 200
-OWN_WORDS, OWN_PART = 6, 0.1
-WHOLE_CORPUS = 20  # no story makes up most of so many texts
+# A footer and a reprinted story look alike: one passage, with other words round it. It is taken
+# for a footer only if many texts share it, and have enough of their own: more, if it is long.
+MANY_TEXTS, OWN_WORDS = 10, 6
+OWN_PART, LONG_PASSAGE = 0.1, 200
 
 
 def copy_groups(texts: Iterable[str]) -> np.ndarray:
@@ -40,7 +39,8 @@ def _plain(text: str) -> str:
 def _groups(texts: list[np.ndarray], corpus_size: int) -> np.ndarray:
     """Texts that only a footer holds together are grouped again without it."""
     groups = _linked([np.unique(phrases) for phrases in texts])
-    for group in np.flatnonzero(np.bincount(groups) >= FEWEST_SHARING):
+    many = min(MANY_TEXTS, max(corpus_size // 2 + 1, 4))
+    for group in np.flatnonzero(np.bincount(groups) >= many):
         members = np.flatnonzero(groups == group)
         if own := _without_footer([texts[member] for member in members], corpus_size):
             groups[members] = groups.max() + 1 + _groups(own, corpus_size)
@@ -55,9 +55,9 @@ def _without_footer(texts: list[np.ndarray], corpus_size: int) -> list[np.ndarra
     # A word is the text's own if none of the three phrases that hold it is shared.
     own = np.median([(np.convolve(marks, [1, 1, 1]) == 0).sum() for marks in shared])
     length = np.median([marks.sum() for marks in shared])
-    short = length <= LONGEST_FOOTER and own >= OWN_PART * (own + length)
-    everywhere = len(texts) >= max(WHOLE_CORPUS, corpus_size / 2)
-    if not length or own < OWN_WORDS or not (short or everywhere):
+    enough = own >= OWN_PART * (2 if length > LONG_PASSAGE else 1) * (own + length)
+    everywhere = len(texts) >= max(0.9 * corpus_size, 2 * MANY_TEXTS)  # no corpus is one story
+    if not length or own < OWN_WORDS or not (enough or everywhere):
         return None
     return [
         text if marks.all() else text[~marks] for text, marks in zip(texts, shared, strict=True)

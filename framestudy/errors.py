@@ -1,6 +1,7 @@
 """The error for faults in a user's input, and the wording that its messages share."""
 
 import difflib
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
@@ -38,3 +39,17 @@ def suggest(value: object, known: Iterable[object]) -> str:
         return f'Did you mean "{names[nearest[0]]}"?'
     listed = ", ".join(list(names.values())[:25]) + ", ..." * (len(names) > 25)
     return f"Choose from: {listed}." if names else "There are none."
+
+
+def slip_of(value: object, known: Iterable[object]) -> str | None:
+    """The known name that this is a letter away from. Names such as "Frame A" are meant to be."""
+    typed, names = fold(value), {fold(name): str(name) for name in known}
+    if len(typed) < 4 or re.search(r"\d|\b\w\b", typed):
+        return None
+    for near in difflib.get_close_matches(typed, names, 5, 0.8):
+        matched = sum(
+            block.size for block in difflib.SequenceMatcher(None, typed, near).get_matching_blocks()
+        )
+        if max(len(typed), len(near)) - matched == 1:
+            return names[near]
+    return None

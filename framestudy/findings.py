@@ -10,7 +10,7 @@ from framestudy.regimes import MEANINGS, TARGET
 from framestudy.shares import ALL, FEWEST_CODED, NO_SAMPLE, UNKNOWN, share_differences
 from framestudy.significance import CONCLUSIVE, LEVEL
 
-FEWEST_SCORED = 10
+FEWEST_SCORED, WIDEST = 10, 0.55  # fewer distinct texts than that give a wider interval
 MOST_GROUPS, MOST_GAPS = 8, 3
 
 
@@ -103,8 +103,8 @@ def on_scores(scores: pd.DataFrame) -> list[str]:
     for (regime, issue, context), part in scores.groupby(TARGET, sort=False):
         best = part.loc[part.accuracy.idxmax()]
         where = f"{regime} ({MEANINGS[regime]}), on {target(issue, context)}"
-        if best.n < FEWEST_SCORED:
-            found.append(f"{where}: with {texts(best.n)}, there are too few to say how models do.")
+        if best.n < FEWEST_SCORED or best.accuracy_high - best.accuracy_low > WIDEST:
+            found.append(f"{where}: there are too few distinct texts to say how models do.")
             continue
         verdict = "above" if best.accuracy_low > best.commonest else "not clearly above"
         verdict = verdict if best.accuracy > best.commonest else "no better than"
@@ -165,6 +165,8 @@ def on_travel(f1: pd.DataFrame, model: Iterable[str] = ()) -> list[str]:
     if len(learned) < 2 or not others:
         return []
     change = learned[others].mean(axis=1) - learned.SISC
+    if change.max() - change.min() < 0.005:
+        return []
     whose = "".join(f"for {name} " for name in model)
     return [
         f"Of the {len(learned)} frames with an F1 of 0.3 or more {whose}in SISC and a score in "
@@ -254,7 +256,10 @@ def _on_commonest(cell: pd.DataFrame) -> str:
 def _on_gaps(compared: pd.DataFrame, left_out: list[str]) -> list[str]:
     gaps = share_differences(compared)
     if gaps.empty:
-        return [f"No groups were compared: that takes two with {FEWEST_CODED} or more coded texts."]
+        return [
+            f"No groups were compared: that takes two with a corrected share and {FEWEST_CODED} "
+            f"or more texts."
+        ]
     clear = gaps[(gaps.low > 0) | (gaps.high < 0)]
     found = []
     for row in clear.sort_values("difference", key=abs, ascending=False)[:MOST_GAPS].itertuples():
@@ -268,7 +273,9 @@ def _on_gaps(compared: pd.DataFrame, left_out: list[str]) -> list[str]:
     if clear.empty:
         found.append(f"We cannot tell {_named(compared.group.unique())} apart on any frame.")
     if left_out:
-        found.append(f"Not compared, for want of coded texts: {_named(left_out)}.")
+        found.append(
+            f"Not compared, being too small or without a corrected share: {_named(left_out)}."
+        )
     return found + [
         "The whole and each group are corrected apart, so one is not exactly the "
         "mean of the others."

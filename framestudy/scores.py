@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from statsmodels.stats.proportion import proportion_confint
 
+from framestudy.cells import cell
 from framestudy.codebook import parts, scorable
 from framestudy.corpus.values import unify
 from framestudy.errors import InputError, suggest
@@ -24,7 +25,7 @@ def marks(texts: pd.DataFrame) -> pd.DataFrame:
 
     Predictions also get `whole`, the weight of the whole text, and `right`, the weight won.
     """
-    shares = [list(parts(frame).items()) for frame in texts.frame]
+    shares = [list(parts(cell(frame)).items()) for frame in texts.frame]
     rows = texts.iloc[np.repeat(np.arange(len(shares)), [len(s) for s in shares])]
     frames = pd.Series([frame for share in shares for frame, _ in share], dtype=object)
     weight = np.array([part for share in shares for _, part in share], float)
@@ -70,7 +71,13 @@ def score(predictions: pd.DataFrame) -> pd.DataFrame:
             accuracy = counts.trace() / total, *wilson(counts.trace(), total)
             commonest = counts.sum(axis=1).max() / total
             rows.append(
-                (*keys, scorable(part.frame).sum(), *accuracy, *_macro_f1(counts), commonest)
+                (
+                    *keys,
+                    scorable(part.frame.map(cell)).sum(),
+                    *accuracy,
+                    *_macro_f1(counts),
+                    commonest,
+                )
             )
     return pd.DataFrame(rows, columns=[*TARGET, "model", *SCORES.split()])
 
@@ -78,15 +85,20 @@ def score(predictions: pd.DataFrame) -> pd.DataFrame:
 def _macro_f1(counts: np.ndarray) -> tuple[float, float, float]:
     """With an interval by the Bayesian bootstrap (Rubin 1981), in which no frame goes missing.
 
-    So that a perfect score still has a range, each end allows for one more text against it.
+    A few texts cannot show every way to be right or wrong. So each end allows for one more text
+    against it, in part for each frame: a miss, or a hit if the model ever gives that frame.
     """
     rng, counts = np.random.default_rng(0), np.pad(counts, (0, 1))
-    commonest, no_label = counts.sum(axis=1).argmax(), len(counts) - 1
-    ends = []
-    for label, quantile in [(no_label, 0.025), (commonest, 0.975)]:
-        drawn = rng.gamma(counts, size=(RESAMPLES, *counts.shape))
-        drawn[:, commonest, label] += rng.gamma(1, size=RESAMPLES)
-        ends.append(np.quantile(np.nanmean(f1(drawn), axis=1), quantile))
+    coded = np.flatnonzero(counts.sum(axis=1))
+    given = coded[counts.sum(axis=0)[coded] > 0]
+    # The frames' errors are independent, so they add up as the root of their number.
+    part, worse, better = len(coded) ** -0.5, counts.astype(float), counts.astype(float)
+    worse[coded, -1] += part
+    better[given, given] += part
+    ends = [
+        np.quantile(np.nanmean(f1(rng.gamma(table, size=(RESAMPLES, *table.shape))), axis=1), end)
+        for table, end in [(worse, 0.025), (better, 0.975)]
+    ]
     macro = float(np.nanmean(f1(counts)))
     return macro, min(ends[0], macro), max(ends[1], macro)
 

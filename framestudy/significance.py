@@ -45,9 +45,10 @@ def across_folds(paired: pd.DataFrame) -> list[Test]:
     sums = paired.groupby("fold").sum()
     gains = sums.gain / sums.weight
     k, mean, variance, tests = len(gains), gains.mean(), gains.var(), []
-    if variance < 1e-20:
-        # Folds that happen to agree do not show that there is no chance: their texts tell how much.
-        variance = k * on_one_set(paired).error ** 2
+    # Folds that happen to agree do not show that there is no chance: their texts tell how much.
+    by_texts = k * on_one_set(paired).error ** 2
+    if variance < by_texts / 10:
+        variance = by_texts
     # Nadeau and Bengio: folds share training data, which adds test size / training size.
     for name, factor in {"paired t": 1 / k, "corrected t": 1 / k + 1 / (k - 1)}.items():
         error = np.sqrt(factor * variance)

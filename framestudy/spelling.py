@@ -1,7 +1,6 @@
 """The frames of a table that a user hands to the statistics, in one spelling each."""
 
 from collections import Counter
-from difflib import get_close_matches
 
 import pandas as pd
 
@@ -15,10 +14,9 @@ from framestudy.codebook import (
     written_frames,
 )
 from framestudy.corpus.values import sameness
-from framestudy.errors import InputError, refuse
+from framestudy.errors import InputError, refuse, slip_of
 
 COLUMNS = ["predicted", "frame"]
-NEARLY_THE_SAME = 0.85
 
 
 def respell(table: pd.DataFrame, codebook: Codebook | None) -> pd.DataFrame:
@@ -76,19 +74,19 @@ def _slips(table: pd.DataFrame) -> list[str]:
     counts = pd.concat(columns).groupby(level=0).sum().drop(["", IRRELEVANT], errors="ignore")
     names = list(counts.sort_values(ascending=False, kind="stable").index)
     numbers = [name for name in names if NUMBER.fullmatch(name)]
-    if 0 < len(numbers) < len(names):
+    if numbers and set(names) - {*numbers, "Other"}:
         return [f'"{numbers[0]}" is a number, and no codebook is named. Give it as `codebook`.']
     usual = [name for name in names if _in_mfc(name)]
     mfc = load_codebook().frames if 2 * len(usual) >= len(names) else []
     faults = []
     for place, name in enumerate(names):
-        if name in usual or any(map(str.isdigit, name)):
+        if name in usual:
             continue
         # A name that both the model and the coders use is no slip of the hand.
         known = mfc if name in in_both else [*mfc, *in_both, *names[:place]]
-        if meant := get_close_matches(name, known, 1, NEARLY_THE_SAME):
+        if meant := slip_of(name, known):
             faults.append(
-                f'"{name}" looks like a slip. Did you mean "{meant[0]}"? If it is a frame of its '
+                f'"{name}" looks like a slip. Did you mean "{meant}"? If it is a frame of its '
                 "own, give your `codebook`."
             )
     return faults

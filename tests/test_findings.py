@@ -45,7 +45,7 @@ def test_groups_are_called_alike_only_if_they_were_compared():
     assert "of 1 text" not in told and "of 2 texts" not in told
     told = on_shares(group("Left", 200, 40), group("Right", 200, 40), group("Green", 90, 4), *tiny)
     assert "We cannot tell Left and Right apart on any frame." in told
-    assert "Not compared, for want of coded texts: Green, One and Two." in told
+    assert "Not compared, being too small or without a corrected share: Green, One and Two." in told
     assert not any(
         "compared" in said for said in on_shares(group("Left", 200, 40), group("", 50, 40))
     )
@@ -84,8 +84,9 @@ def test_the_best_score_is_set_against_the_commonest_frame(right, verdict):
 
 
 def test_one_test_text_makes_no_headline():
-    [said] = findings.on_scores(score(predictions(["a"], m=["a"])))
-    assert "too few" in said and "100%" not in said
+    for n in (1, 3000):
+        [said] = findings.on_scores(score(predictions(["a"] * n, m=["a"] * n).assign(copies=n)))
+        assert "too few" in said and "100%" not in said
     assert findings.on_scores(score(predictions([], m=[]))) == ["No model was tested here."]
 
 
@@ -131,7 +132,7 @@ def test_frames_are_ranked_for_travel_over_the_same_regimes():
         "travels best: its F1 changes by -0.20 on average. Health travels worst, with -0.40."
     ]
     assert findings.on_travel(f1[["SISC"]]) == findings.on_travel(f1[["AISC", "AIAC"]]) == []
-    assert findings.on_travel(f1[3:]) == []
+    assert findings.on_travel(f1[3:]) == findings.on_travel(f1 * 0 + 0.5) == []
 
 
 def test_what_became_of_the_rows_and_their_copies():

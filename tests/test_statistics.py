@@ -275,9 +275,15 @@ def test_without_a_codebook_spellings_are_one_and_slips_are_refused():
         "Crime": 0.25,
         "Political": 0.75,
     }
-    assert raw("Legal", "Illegal", "frame 1", "frame 2")["Illegal"] == 0.25
+    assert raw("Legal", "Illegal", "Frame A", "Frame B")["Illegal"] == 0.25
+    assert len(raw("Responsibility", "Irresponsibility", "frame 1", "frame 2")) == 4
+    assert len(raw("1", "2", "Other")) == len(raw("Economy", "Crime", "Health")) == 3
     assert raw("1", "1.0", 1, "2") == {"1": 0.75, "2": 0.25}
-    for slip, message in {"Econmic": 'mean "Economic"', "13": "is a number"}.items():
+    for slip, message in {
+        "econmic": 'mean "Economic"',
+        "Crmie": 'mean "Crime"',
+        "13": "is a number",
+    }.items():
         with pytest.raises(InputError, match=message):
             raw("Crime", "Political", slip)
     with pytest.raises(InputError, match='mean "Economic"'):
@@ -317,17 +323,16 @@ def test_rare_frames_stay_in_the_interval_of_macro_f1():
     assert 0.98 < row.macro_f1_low < row.macro_f1_high == 1
 
 
-@pytest.mark.parametrize(
-    "shares", [[0.5, 0.3, 0.2], [0.9, 0.05, 0.05], [0.4, 0.3, 0.2, 0.05, 0.05]]
-)
-def test_the_interval_of_macro_f1_covers(shares):
-    rng, k = np.random.default_rng(0), len(shares)
-    chances = np.array(shares)[:, None] * (0.6 * np.eye(k) + 0.4 * np.array(shares))
-    counts = rng.multinomial(300, chances.ravel(), 400).reshape(-1, k, k)
-    _, low, high = np.array([scores._macro_f1(table) for table in counts]).T
-    covered = ((low <= scores.f1(chances).mean()) & (scores.f1(chances).mean() <= high)).mean()
-    print(f"coverage {covered:.3f}")
-    assert covered >= 0.93
+@pytest.mark.parametrize("n", [100, 300])
+@pytest.mark.parametrize("shares", [[5, 3, 2], [46, 1, 1, 1, 1], 1 / np.arange(1, 16)], ids=len)
+def test_the_interval_of_macro_f1_covers(shares, n):
+    rng, k, shares = np.random.default_rng(0), len(shares), np.array(shares) / sum(shares)
+    chances, covered = shares[:, None] * (0.6 * np.eye(k) + 0.4 * shares), []
+    for counts in rng.multinomial(n, chances.ravel(), 300).reshape(-1, k, k):
+        _, low, high = scores._macro_f1(counts)
+        covered.append(low <= scores.f1(chances)[counts.any(axis=1)].mean() <= high)
+    print(f"coverage {np.mean(covered):.3f}")
+    assert np.mean(covered) >= 0.93
 
 
 def test_a_missing_prediction_is_wrong_and_spelling_is_not():
@@ -359,3 +364,23 @@ def test_an_interval_leaves_out_zero_just_where_the_adjusted_test_can_tell(fold)
     table = pd.concat(tables)
     assert ((table.p < 0.05) & (table.p_adjusted >= 0.05)).any()
     assert ((table.low > 0) | (table.high < 0)).equals(table.p_adjusted < 0.05)
+
+
+def test_folds_that_nearly_agree_make_five_texts_no_proof():
+    frame, fold = np.full(101, "a"), np.arange(101) % 5 + 1
+    table = compare(predictions(frame, fold, a=["f"] * 5 + ["a"] * 96, b=frame))
+    assert (table.p > 0.05).all() and (table.high > 0.1).all()
+
+
+def test_frames_may_be_numbers_in_scores():
+    assert score(predictions([1, 2, 2, 2], m=[1.0, 2.0, "2", 1])).accuracy.tolist() == [0.75]
+
+
+def test_a_heavy_stratum_that_is_mostly_irrelevant_is_covered():
+    rng, covered = np.random.default_rng(0), []
+    for _ in range(1000):
+        cell = stratified(rng, [1800, 200], 15, [0.9, 0.1], 0.7, 0)
+        cell.frames[:15] *= rng.random((15, 1)) < 0.1
+        _, low, high = corrected(cell)
+        covered.append(low[0] <= (180 * 0.9 + 200 * 0.1) / 380 <= high[0])
+    assert np.mean(covered) >= 0.93

@@ -171,7 +171,9 @@ def test_predictions_count_the_copies_within_each_target():
     assert copies[table["id"]].tolist() == [3] * 3 + [1] * 9 + [2] * 2 + [1] * 10
 
 
-@pytest.mark.parametrize(("footer", "own", "others"), [(60, 12, 0), (150, 20, 200), (400, 8, 0)])
+@pytest.mark.parametrize(
+    ("footer", "own", "others"), [(60, 12, 0), (150, 20, 200), (250, 100, 200), (400, 8, 0)]
+)
 @pytest.mark.parametrize("layout", ["{own} {footer}", "{footer} {own}"])
 def test_a_shared_footer_makes_no_copies_and_hides_none(footer, own, others, layout):
     rng = np.random.default_rng(0)
@@ -189,6 +191,16 @@ def test_a_story_that_many_papers_reprint_under_their_own_bylines_is_one_group()
     assert set(copy_groups(texts)) == {0}
     tweet = planted.text(rng, "Crime", 20)
     assert set(copy_groups(f"@a{i} @b{i} {tweet} #c{i}" for i in range(50))) == {0}
+
+
+@pytest.mark.parametrize(
+    ("shared", "own", "prints", "stories"), [(100, 8, 4, 60), (600, 4, 100, 2)]
+)
+def test_briefs_under_their_own_headlines_and_form_letters_are_copies(shared, own, prints, stories):
+    rng = np.random.default_rng(0)
+    bodies = [planted.text(rng, "Crime", shared) for _ in range(stories)]
+    texts = [f"{planted.text(rng, 'Health', own)} {body}" for body in bodies for _ in range(prints)]
+    assert copy_groups(texts).tolist() == np.repeat(range(stories), prints).tolist()
 
 
 def test_html_entities_hide_no_copy():

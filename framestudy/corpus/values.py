@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from difflib import get_close_matches
 from typing import Any
 
 import pandas as pd
@@ -12,11 +11,10 @@ import pandas as pd
 from framestudy.cells import cell
 from framestudy.corpus.dates import parse_dates
 from framestudy.entities import unescape
-from framestudy.errors import InputError, fold, refuse, suggest
+from framestudy.errors import InputError, fold, refuse, slip_of, suggest
 from framestudy.settings import listed
 
 PROSE = {"text", "keyword", "bill", "stage"}
-NEARLY = 0.75
 
 
 def sameness(value: Any) -> str:
@@ -93,11 +91,16 @@ def check_keep(table: pd.DataFrame, keep: Mapping[str, Any], name: str) -> list[
         wanted = listed(rule.get("is", []) if exact else rule)
         values = need_column(table, "text" if column == "keyword" else column, "keep")
         values = values.drop_duplicates()
-        absent = [v for v in wanted if exact or not _mentions(values, [v]).any()]
-        absent = [v for v in absent if not _is(values, v).any()]
+        absent = [v for v in wanted if not _occurs(values, v, exact)]
         others = [] if column in PROSE or not absent else values[~_is(values, wanted)]
         remarks += _on_absent(f"`keep`: no text of {name} has the {column}", absent, others)
     return remarks
+
+
+def _occurs(values: pd.Series, wanted: Any, exact: bool) -> bool:
+    pattern = _phrases([wanted])
+    mentioned = not exact and any(pattern.search(unescape(cell(value))) for value in values)
+    return mentioned or _is(values, wanted).any()
 
 
 def check_recode(
@@ -113,33 +116,35 @@ def check_recode(
 
 def _on_absent(opening: str, absent: list, others: Iterable) -> list[str]:
     """A value may be absent by chance. One that is nearly another is a slip, and is refused."""
-    spellings, faults = {fold(value): value for value in others}, []
+    faults = []
     for value in absent:
-        is_word = len(fold(value)) > 3 and not any(map(str.isdigit, fold(value)))
         if isinstance(value, bool):
             faults.append(
                 f'{opening} "{value}". Some readers of YAML turn NO, yes, on and off into that: '
                 "put the value in quotes."
             )
-        elif is_word and (near := get_close_matches(fold(value), spellings, 1, NEARLY)):
-            faults.append(
-                f'{opening} "{value}". Did you mean "{spellings[near[0]]}"? If not, delete it.'
-            )
+        elif near := slip_of(value, others):
+            faults.append(f'{opening} "{value}". Did you mean "{near}"? If not, delete it.')
     refuse(faults)
     return [f'{opening} "{value}".' for value in absent]
 
 
 def _is(values: pd.Series, wanted: Any) -> pd.Series:
-    return values.map(sameness).isin([sameness(value) for value in listed(wanted)])
+    """A number that no row has as it was typed, such as 01, is looked for by its value."""
+    present, names = values.map(sameness), {sameness(value) for value in listed(wanted)}
+    numbers = {name for name in names - set(present) if re.fullmatch(r"\d{1,15}(\.\d+)?", name)}
+    return present.isin(names | {cell(float(number)) for number in numbers})
+
+
+def _phrases(phrases: list) -> re.Pattern:
+    """Whole words in any case, so that "LP" does not keep "ALP". A * stands for any letters."""
+    patterns = (r"\s*".join(map(re.escape, cell(phrase).split())) for phrase in phrases)
+    return re.compile(rf"(?<!\w)(?:{'|'.join(patterns)})(?!\w)".replace(r"\*", r"\w*"), re.I)
 
 
 def _mentions(values: pd.Series, phrases: list) -> pd.Series:
-    """Whole words in any case, so that "LP" does not keep "ALP". A * stands for any letters."""
-    patterns = (r"\s*".join(map(re.escape, cell(phrase).split())) for phrase in phrases)
-    pattern = re.compile(rf"(?<!\w)(?:{'|'.join(patterns)})(?!\w)".replace(r"\*", r"\w*"), re.I)
-    return values.map(lambda value: bool(phrases and pattern.search(unescape(cell(value))))).astype(
-        bool
-    )
+    pattern = _phrases(phrases)
+    return values.map(lambda v: bool(phrases and pattern.search(unescape(cell(v))))).astype(bool)
 
 
 def _period(bound: Any) -> pd.Period:
