@@ -2,6 +2,8 @@
 
 import errno
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -105,8 +107,25 @@ def fetch(name: str, revision: str | None, patterns: list[str]) -> Path:
     """The folder into which these files of the checkpoint have been downloaded."""
     from huggingface_hub import snapshot_download
 
-    try:
+    with _from_hub(name):
         return Path(snapshot_download(name, revision=revision, allow_patterns=patterns))
+
+
+def has_file(checkpoint: Checkpoint, file: str) -> bool:
+    """Whether the hub has it, which a copy on disk need not show. The hub's cache keeps a no."""
+    from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache
+
+    if known := try_to_load_from_cache(checkpoint.name, file, revision=checkpoint.revision):
+        return isinstance(known, str)
+    with _from_hub(checkpoint.name), suppress(errors.RemoteEntryNotFoundError):
+        return bool(hf_hub_download(checkpoint.name, file, revision=checkpoint.revision))
+    return False
+
+
+@contextmanager
+def _from_hub(name: str) -> Iterator[None]:
+    try:
+        yield
     except Exception as error:  # the hub's HTTP client raises classes of its own
         if getattr(error, "errno", None) in (errno.ENOSPC, errno.EACCES, errno.EROFS):
             raise

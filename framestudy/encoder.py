@@ -43,7 +43,10 @@ def tokenizer_of(checkpoint: Checkpoint, tokens: int) -> str:
         positions = config.get("max_position_embeddings") or config.get("n_positions") or 0
         # RoBERTa and its kin spend two positions on an offset.
         limits = [tokens, positions - 2, checkpoint.style.longest]
-        tokenizer.enable_truncation(min(limit for limit in limits if limit > 0))
+        length = min(limit for limit in limits if limit > 0)
+        if tokenizer.num_special_tokens_to_add(False) >= length:
+            raise InputError(f'The prompt of "{checkpoint.name}" fills all {length} `tokens`.')
+        tokenizer.enable_truncation(length)
         return tokenizer.to_str()
 
     return cache.remember(cache.key("tokenizer", quantised.origin(checkpoint), tokens), convert)

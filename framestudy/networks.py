@@ -1,6 +1,7 @@
 """The torch modules. Each maps a padded batch and its mask to one vector for each window."""
 
 from contextlib import AbstractContextManager
+from pickle import UnpicklingError
 from typing import Any
 
 import torch
@@ -27,7 +28,11 @@ def load_body(checkpoint: Checkpoint) -> Any:
             trust_remote_code=False,
             output_loading_info=True,
         )
-    except (SafetensorError, RuntimeError, ValueError) as error:
+    except (SafetensorError, UnpicklingError, EOFError) as error:
+        raise InputError(
+            f"{unusable} its weights are damaged or cut short. Copy it again."
+        ) from error
+    except (RuntimeError, ValueError) as error:
         raise InputError(f"{unusable} {error}") from error
     # transformers fills in what is missing at random. Only the pooler is of no use to us.
     if missing := sorted(name for name in loading["missing_keys"] if "pooler" not in name):

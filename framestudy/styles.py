@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from framestudy import cache
-from framestudy.checkpoints import STYLE_FILES, Checkpoint, Style, fetch, locate
+from framestudy.checkpoints import STYLE_FILES, Checkpoint, Style, fetch, has_file, locate
 from framestudy.errors import InputError
 from framestudy.tables import parse_json
 
@@ -28,12 +28,18 @@ def locate_encoder(name: str) -> Checkpoint:
     checkpoint = locate(name)
     if Path(name).is_dir():
         return replace(checkpoint, style=_read(checkpoint))
-    if name not in DEFAULTS:  # another program may have downloaded only the weights
-        fetched = cache.key("style files", checkpoint.folder, checkpoint.folder.stat().st_mtime_ns)
-        cache.remember(
-            fetched, lambda: fetch(name, checkpoint.revision, ["config.json", *STYLE_FILES])
-        )
-    return replace(checkpoint, style=DEFAULTS.get(name) or _read(checkpoint))
+    if name in DEFAULTS:
+        return replace(checkpoint, style=DEFAULTS[name])
+
+    def download() -> Style:
+        if has_file(checkpoint, "modules.json"):  # another program may have fetched only weights
+            fetch(name, checkpoint.revision, STYLE_FILES)
+        return _read(checkpoint)
+
+    key = cache.key(
+        "style", name, checkpoint.revision, cache.code_checksum("styles.py", "checkpoints.py")
+    )
+    return replace(checkpoint, style=cache.remember(key, download))
 
 
 def _read(checkpoint: Checkpoint) -> Style:

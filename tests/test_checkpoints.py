@@ -56,6 +56,11 @@ def without_a_shard(folder):
     next(folder.glob("model-00002-*")).unlink()
 
 
+def only_a_pointer(folder):
+    (folder / "model.safetensors").unlink()
+    (folder / "pytorch_model.bin").write_text("version https://git-lfs.github.com/spec/v1")
+
+
 def cut_short(folder):
     (folder / "model.safetensors").write_bytes((folder / "model.safetensors").read_bytes()[:9000])
 
@@ -68,7 +73,8 @@ def cut_short(folder):
         (with_empty_vocabulary, "knows no word"),
         (without_a_layer, "lacks 16 weights"),
         (without_a_shard, "lacks model-00002"),
-        (cut_short, "cannot be used"),
+        (cut_short, "damaged or cut short"),
+        (only_a_pointer, "damaged or cut short"),
     ],
 )
 def test_a_damaged_checkpoint_is_refused(damage, message, name, folder):
@@ -211,3 +217,16 @@ def test_a_failed_download_names_its_cause(cause, message, monkeypatch):
 def test_code_that_has_moved_is_not_passed_over():
     with pytest.raises(FileNotFoundError, match="moved.py"):
         cache.code_checksum("encoder.py", "moved.py")
+
+
+def test_an_encoder_whose_style_cannot_be_learned_offline_is_refused(folder, tmp_path, monkeypatch):
+    repository = tmp_path / "hub/models--some--encoder"
+    shutil.copytree(folder, repository / "snapshots" / ("a" * 40))
+    (repository / "refs").mkdir()
+    (repository / "refs/main").write_text("a" * 40)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    with pytest.raises(InputError, match="HF_HUB_OFFLINE"):
+        locate_encoder("some/encoder")
+    describe(repository / "snapshots" / ("a" * 40), {"pooling_mode": "cls"})
+    assert locate_encoder("some/encoder").style.pooling == "first"

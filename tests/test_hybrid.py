@@ -138,3 +138,5 @@ def test_the_default_codebook_lends_its_frames_only_to_texts_coded_with_it():
     model = make_model("hybrid").fit(two.text, two.frame)
     assert len(model.classes_) == 15 and model.predict([UNSEEN["Health"]])[0] == "Health"
     assert len(model.fit(two.text, two.frame.replace("Crime", "Mine")).classes_) == 2
+    named = make_model("hybrid", codebook="mfc").fit(two.text, two.frame.str.lower())
+    assert len(named.classes_) == 15 and named.predict([UNSEEN["Crime"]])[0] == "crime"

@@ -10,8 +10,9 @@ from sklearn.preprocessing import normalize
 
 from framestudy import encoder
 from framestudy.checkpoints import Checkpoint, Style, locate
+from framestudy.codebook import Frame
 from framestudy.duplicates import copy_groups
-from framestudy.errors import InputError
+from framestudy.errors import InputError, fold
 from framestudy.models import ridge
 from framestudy.models.base import NeuralModel, Tokens
 from framestudy.styles import SMALL_ENCODER, locate_encoder
@@ -61,13 +62,21 @@ class Hybrid(NeuralModel):
 
     def _classes(self, coded: np.ndarray) -> np.ndarray:
         """Every frame of the codebook, unless the coded ones show that it is not theirs."""
-        frames = self.book().frames
-        if set(coded) <= set(frames) or (self.codebook is not None and set(coded) & set(frames)):
-            return np.array(sorted({*frames, *coded}), dtype=object)
+        frames, spelt = self.book().frames, set(map(fold, coded))
+        uncoded = [frame for frame in frames if fold(frame) not in spelt]
+        named = self.codebook is not None and len(uncoded) < len(frames)
+        if named or set(coded) <= set(frames):
+            return np.array(sorted([*uncoded, *coded]), dtype=object)
         return coded
 
+    def _under(self, frame: str) -> list[Frame]:
+        """The codebook's rows for a frame. Where that is named, the frame may be in any case."""
+        book = self.book()
+        names = {} if self.codebook is None else {fold(name): name for name in book.frames}
+        return book.under(names.get(fold(frame), frame))
+
     def _descriptions(self, frame: str) -> list[str]:
-        rows = self.book().under(frame)
+        rows = self._under(frame)
         return [f"{row.long_name or row.name}: {row.description}" for row in rows] or [str(frame)]
 
     def _examples(self, rows: pd.DataFrame) -> pd.DataFrame:
@@ -77,7 +86,7 @@ class Hybrid(NeuralModel):
         """
         examples = []
         for target, frame in enumerate(self.classes_):
-            own = [text for row in self.book().under(frame) for text in row.examples]
+            own = [text for row in self._under(frame) for text in row.examples]
             if not own and len(rows) and target not in rows.target.to_numpy():
                 own = self._descriptions(frame)
             examples += [(text, target) for text in own]
@@ -90,7 +99,7 @@ class Hybrid(NeuralModel):
         described = [self._descriptions(frame) for frame in self.classes_]
         read = [self._encoder().embed(texts).pooled()[:, 0] for texts in described]
         # A description counts for more where no examples speak for the frame.
-        illustrated = any(row.examples for f in self.classes_ for row in self.book().under(f))
+        illustrated = any(row.examples for f in self.classes_ for row in self._under(f))
         self.descriptions_ = normalize([normalize(v).mean(axis=0) for v in read])
         self.descriptions_ *= 1 if illustrated else 2
         texts = [*rows.text, *examples.text] or [text for texts in described for text in texts]
