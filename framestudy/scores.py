@@ -85,8 +85,8 @@ def score(predictions: pd.DataFrame) -> pd.DataFrame:
 def _macro_f1(counts: np.ndarray) -> tuple[float, float, float]:
     """With an interval by the Bayesian bootstrap (Rubin 1981), in which no frame goes missing.
 
-    A few texts cannot show every way to be right or wrong. So each end allows for one more text
-    against it, in part for each frame: a miss, or a hit if the model ever gives that frame.
+    A few texts cannot show every way to be right or wrong. So the lower end allows for more
+    misses, and the upper end for more hits in each frame that the model ever gives.
     """
     rng, counts = np.random.default_rng(0), np.pad(counts, (0, 1))
     coded = np.flatnonzero(counts.sum(axis=1))
@@ -94,7 +94,8 @@ def _macro_f1(counts: np.ndarray) -> tuple[float, float, float]:
     # The frames' errors are independent, so they add up as the root of their number.
     part, worse, better = len(coded) ** -0.5, counts.astype(float), counts.astype(float)
     worse[coded, -1] += part
-    better[given, given] += part
+    # The F1 of a rare frame comes out low more often than high, so one with a hit gets a whole one.
+    better[given, given] += np.where(counts[given, given] > 0, 1, part)
     ends = [
         np.quantile(np.nanmean(f1(rng.gamma(table, size=(RESAMPLES, *table.shape))), axis=1), end)
         for table, end in [(worse, 0.025), (better, 0.975)]
