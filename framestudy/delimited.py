@@ -38,7 +38,10 @@ def read_delimited(path: Path, wanted: Collection[str]) -> tuple[list[str], Rows
     if not header or set(QUOTED.sub("", written).strip()) - {separator}:
         return header, ((number, row) for number, row, _ in body)
     # R quotes every name and string. Its write.table has no name for the row names.
-    if {len(row) for row in tops[separator][above + 1 : above + 4] if row} == {len(header) + 1}:
+    first_rows = [row for row in tops[separator][above + 1 :] if row]
+    if {len(row) for row in first_rows[:3]} == {len(header) + 1} and any(
+        row[-1] for row in first_rows
+    ):
         header = ["", *header]
     return header, ((number, _without_na(row, raw, separator)) for number, row, raw in body)
 
@@ -86,13 +89,13 @@ def _records(
 
 
 def _swallows_rows(lines: list[str], row: list[str], separator: str) -> bool:
-    """Whether the lines of one row each open with the next id, or each with a word and a tab."""
-    openings = [line.partition(separator)[0] for line in lines if separator in line]
-    if len(openings) < len(lines) or not all(re.fullmatch(r"[\w\-]+", o) for o in openings):
-        return False
+    """Whether its first and last lines each have a whole row's tabs, or each line the next id."""
     if separator == "\t":
-        return True
-    return row[0].isdecimal() and openings == [str(int(row[0]) + i) for i in range(len(lines))]
+        return min(lines[0].count("\t"), lines[-1].count("\t")) >= max(len(row) - 1, 1)
+    if not row[0].isdecimal() or len(row[0]) > 30:
+        return False
+    after_id = re.escape(separator) + r"(?!\d{3}\b)"  # "2,000" is no id
+    return all(re.match(f"{int(row[0]) + i}{after_id}", line) for i, line in enumerate(lines))
 
 
 def _without_na(row: list[str], written: str, separator: str) -> list[str]:

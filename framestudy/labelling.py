@@ -162,7 +162,8 @@ def label(
     sources = corpus_files.expand(files, Path(), besides=[out])
     if any(isinstance(s, Path) and s.resolve() == out.resolve() for s in sources.values()):
         raise InputError(f"{out} is one of the files to label. Choose another --out.")
-    sources = _without_labels(sources)
+    # A shell turns *.csv into a list that holds the labels of last time.
+    sources = corpus_files.without_earlier_output(sources)
     own = _columns(sources)
     _check_replaceable(out)
     language = tagger.language_code(language)
@@ -221,18 +222,6 @@ def _model(model: Any, codebook: Any, sentences: bool) -> Model:
     return model
 
 
-def _without_labels(sources: dict[str, corpus_files.Source]) -> dict[str, corpus_files.Source]:
-    """A shell turns *.csv into a list that holds the labels of last time."""
-    ours = [
-        name
-        for name, path in sources.items()
-        if isinstance(path, Path)
-        and outputs.looks_like_labels(path)
-        and outputs.is_unchanged_labels(path)
-    ]
-    return corpus_files.passing_over(sources, ours)
-
-
 def _columns(sources: dict[str, corpus_files.Source]) -> list[str]:
     """All the sources' columns, each in its first spelling."""
     columns: dict[str, str] = {}
@@ -252,19 +241,22 @@ def _batches(
     for name, source in sources.items():
         done = 0
         for chunk in corpus_files.read_chunks(name, source):
-            chunk = _without_left_out(name, chunk)
             texts = corpus_files.without_errors(
                 chunk[corpus_files.text_column(name, chunk.columns)]
             )
             chunk = chunk.rename(columns=fold)
-            numbers = range(done, done := done + len(chunk))
+            numbers = range(done, done + len(chunk))
+            done += len(chunk)
             ids = (
                 chunk["id"]
                 if "id" in chunk
                 else corpus_files.row_ids(name, numbers, len(sources) > 1)
             )
-            rows = chunk.reindex(columns=list(map(fold, own)), fill_value="").set_axis(own, axis=1)
-            both = rows, pd.DataFrame({"id": list(ids), "text": texts.tolist()})
+            wanted = _wanted(name, chunk)
+            rows = chunk.reindex(columns=list(map(fold, own)), fill_value="").set_axis(own, axis=1)[
+                wanted
+            ]
+            both = rows, pd.DataFrame({"id": list(ids), "text": texts.tolist()})[wanted]
             for start in range(0, len(rows), ROWS_AT_ONCE):
                 waiting.append(tuple(table[start : start + ROWS_AT_ONCE] for table in both))
                 if 2 * sum(len(part) for part, _ in waiting) >= ROWS_AT_ONCE:
@@ -274,11 +266,12 @@ def _batches(
         yield _joined(waiting)
 
 
-def _without_left_out(name: str, chunk: pd.DataFrame) -> pd.DataFrame:
+def _wanted(name: str, chunk: pd.DataFrame) -> np.ndarray:
+    """Marks the rows to label, and says how many the reader leaves out."""
     reasons = chunk.get(corpus_files.LEFT_OUT, pd.Series("", chunk.index))
     for reason, count in reasons[reasons != ""].value_counts().items():
         tqdm.write(f"{name}: {count:,} left out ({reason}).", file=sys.stderr)
-    return chunk[reasons == ""]
+    return reasons.eq("").to_numpy()
 
 
 def _joined(parts: list) -> tuple[pd.DataFrame, pd.DataFrame]:

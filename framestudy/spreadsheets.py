@@ -2,6 +2,7 @@
 
 import zipfile
 from collections.abc import Collection, Iterator
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -62,9 +63,10 @@ def read_workbook(path: Path, wanted: Collection[str], sheet: str | None) -> tup
         raise InputError(f'{path.name} has no sheet "{sheet}". {suggest(sheet, sheets)}')
     rows = sheets[sheet] or [[]]
     above = find_header(rows[:HEADER_WITHIN], wanted)[2]
+    filled = [any(row) for row in rows]  # a row that is all merged into the one above is not a row
     for top, bottom, column in _merged(path, opened[sheet]):
         if above < top < len(rows) and column < len(rows[top]):
-            for row in rows[top + 1 : bottom + 1]:
+            for row in compress(rows[top + 1 : bottom + 1], filled[top + 1 :]):
                 row[column] = rows[top][column]
     return rows[above], enumerate(rows[above + 1 :], above + 2)
 

@@ -6,7 +6,7 @@ A chunk's index says where each row stands, such as "speeches.xlsx, row 14", for
 import json
 import re
 from collections.abc import Collection, Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +19,6 @@ from framestudy.spreadsheets import WORKBOOKS, read_workbook, typed_values
 from framestudy.textfiles import not_utf8, open_text
 
 CHUNK_ROWS, CHUNK_CHARACTERS = 1000, 4_000_000
-# What Qualtrics and SurveyMonkey put in further rows of their header.
-SURVEY_HEADER = re.compile(r'\{"ImportId":.*|Response ID|ResponseID|Open-Ended Response')
 FORMULA = re.compile(r"\s*[=+\-@]")
 NUMBER = re.compile(r"[+-]?[\d.,]+(e[+-]?\d+)?")
 
@@ -55,17 +53,7 @@ def whole_table(
     return pd.concat(read_table(source, wanted, sheet)).rename(columns=fold)
 
 
-def _below_header(header: list[str], rows: Rows) -> Rows:
-    """Without a survey's further header rows, or the header again where files were run together."""
-    top = list(islice(rows, 2))
-    surveys = [i + 1 for i, (_, row) in enumerate(top) if any(map(SURVEY_HEADER.fullmatch, row))]
-    for number, row in chain(top[max(surveys, default=0) :], rows):
-        if len(header) < 2 or row[1:] != header[1:] or row[0].lstrip("\ufeff") != header[0]:
-            yield number, row
-
-
 def _chunks(name: str, header: list[str], rows: Rows) -> Iterator[pd.DataFrame]:
-    body = _below_header(header, rows)
     header = [column if column.strip() else f"column {i}" for i, column in enumerate(header, 1)]
     folded, width = [fold(column) for column in header], len(header)
     refuse(
@@ -73,7 +61,7 @@ def _chunks(name: str, header: list[str], rows: Rows) -> Iterator[pd.DataFrame]:
     )
     chunk: dict[str, list[str]] = {}
     size, faults = 0, []
-    for number, row in body:
+    for number, row in rows:
         if not "".join(row).strip() and not len(row) == width == 1:
             continue
         if len(chunk) >= CHUNK_ROWS or size >= CHUNK_CHARACTERS:

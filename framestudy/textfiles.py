@@ -1,5 +1,6 @@
 """From bytes to text. chardet names the encoding, and where it is unsure we stop."""
 
+import re
 from itertools import islice
 from pathlib import Path
 from typing import IO
@@ -7,10 +8,11 @@ from typing import IO
 from framestudy.cells import SURROGATE
 from framestudy.errors import InputError
 
-# As Mac Roman these are ë, í, ì and the like. Alone in a file, they are Windows' quotes and dashes.
-WINDOWS_MARKS = set(b"\x85\x91\x92\x93\x94\x96\x97")
-RARE_MACS = ["mac-iceland", "mac-turkish", "mac-greek", "mac-latin2", "mac-cyrillic"]
-CONFIDENT, ENOUGH_BYTES = 0.1, 8
+CONFIDENT = 0.1  # asked only of other encodings: chardet is never sure of a short Western text
+# Mac Roman's quotes, dashes and usual accents. Windows-1252 would have capitals and signs there.
+MAC_ROMAN = re.compile(
+    rb"[a-z.,!?][\xd2-\xd5]|[a-z][\x81\x87-\x8b\x8d-\x90\x9f\xd0\xd1]| [\xd0\xd1] "
+)
 SAVE_AS_UTF8 = 'Save it as UTF-8; Excel calls that "CSV UTF-8".'
 
 
@@ -21,42 +23,30 @@ def open_text(path: Path, newline: str | None = None) -> IO[str]:
         # Plain ASCII says nothing about an encoding, and may go on for gigabytes.
         opening = file.read(4096) + file.readline()
         sample = opening + b"".join(islice((line for line in file if not line.isascii()), 1000))
-    high = sample.translate(None, bytes(range(128)))
-    guesses = chardet.detect_all(
+    found = chardet.detect(
         sample,
-        ignore_threshold=True,
-        encoding_era=chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC,
-        exclude_encodings=[*RARE_MACS, "mac-roman"] if set(high) <= WINDOWS_MARKS else RARE_MACS,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
         max_bytes=len(sample) + 1,
         prefer_superset=True,
     )
-    best = guesses[0]["encoding"] or "utf-8"
-    if high and not best.lower().startswith("utf"):
-        _refuse_broken_utf8(path, sample)
-        if not _sure({g["encoding"]: g["confidence"] for g in guesses}, best, sample, len(high)):
-            raise InputError(
-                f"{path.name} is not UTF-8, and its encoding is unsure. {SAVE_AS_UTF8}"
-            )
-    return path.open(encoding=best, newline=newline)
+    encoding = found["encoding"] or "utf-8"
+    if not sample.isascii() and not encoding.lower().startswith("utf"):
+        _stop_if_unsure(path, sample, encoding, found["confidence"])
+    return path.open(encoding=encoding, newline=newline)
 
 
-def _sure(confidence: dict[str | None, float], best: str, sample: bytes, high: int) -> bool:
-    """chardet's confidence is low for any Western text, though its first choice is then good."""
-    if high >= ENOUGH_BYTES:
-        return best in ("Windows-1252", "MacRoman") or confidence[best] >= CONFIDENT
-    # A few bytes are taken only for the commonest encoding, and only where it has no close rival.
-    rival = confidence.get("MacRoman", 0) > 0.99 * confidence[best]
-    return best == "Windows-1252" and (
-        not rival or sample.decode(best) == sample.decode("mac-roman")
-    )
-
-
-def _refuse_broken_utf8(path: Path, sample: bytes) -> None:
-    """Other encodings seldom form a character of UTF-8 by chance."""
-    text = sample.decode(errors="replace")
-    broken = text.count("\ufffd")
-    if 0 < broken <= (len(text) - len(text.encode("ascii", "ignore")) - broken):
+def _stop_if_unsure(path: Path, sample: bytes, encoding: str, confidence: float) -> None:
+    western = sample.decode(encoding, "replace") == sample.decode("cp1252", "replace")
+    as_utf8 = sample.decode(errors="replace")
+    broken = as_utf8.count("\ufffd")
+    whole = len(as_utf8) - len(as_utf8.encode("ascii", "ignore")) - broken
+    # Other encodings seldom form a character of UTF-8 by chance, and Western text hardly ever.
+    if whole >= (broken / 10 if western else broken):
         raise not_utf8(path)
+    # In other scripts, a lower-case letter beside such a byte may be half of a character.
+    mac_roman = (western or confidence < 3 * CONFIDENT) and MAC_ROMAN.search(sample)
+    if mac_roman or not (western or confidence >= CONFIDENT):
+        raise InputError(f"{path.name} is not UTF-8, and its encoding is unsure. {SAVE_AS_UTF8}")
 
 
 def not_utf8(path: Path) -> InputError:

@@ -209,3 +209,20 @@ def test_every_line_of_a_text_shows_and_any_code_can_be_typed(tmp_path):
     assert joined.reading.design.sampled.all() and "text, part 2" not in joined.corpus
     xml = zipfile.ZipFile(tmp_path / "a.xlsx").read("xl/worksheets/sheet1.xml")
     assert b"<dataValidation " in xml and b"showErrorMessage" not in xml and b"goes on" in xml
+
+
+def test_format_1_cannot_place_copies_in_their_strata_once_sorted(tmp_path):
+    table = NUMBERED.assign(text=[NUMBERED.text[0]] * 60 + list(NUMBERED.text[60:]))
+    sheet = drawn(tmp_path, table, 1)
+    assert len(sampled(study(tmp_path, table, ROWS[["text", "frame"]], join=sheet))) == 24
+    with pytest.raises(InputError, match="copies in several strata"):
+        study(tmp_path, table.sort_values("party"), join=sheet).read()
+
+
+def test_format_1_opens_though_it_drew_rows_that_are_no_texts(tmp_path):
+    drew = pd.DataFrame({"id": [1, 2, 3], "text": ["Why?", "NA", "Rents"], "party": "big"})
+    draw_sample(study(tmp_path, drew), 3, tmp_path / "coded.xlsx")
+    sheet = rewrite(tmp_path / "coded.xlsx", code, to_format_1)
+    (tmp_path / "r.csv").write_text('"key","text"\n"Response ID","Why?"\n"a",NA\n"b","Rents"\n')
+    reading = load_study({"corpora": [{"path": tmp_path / "r.csv", "join": sheet}]}).reading
+    assert reading.corpus.text.tolist() == ["Rents"] and reading.design.sampled.all()

@@ -180,9 +180,9 @@ GERMAN = ["Die Mieten in München sind höher als je zuvor", "Grüße aus Köln 
 @pytest.mark.parametrize(
     ("texts", "encoding"),
     [
-        (GERMAN, "mac-roman"),
         (GERMAN, "cp1252"),
-        (["We don’t think “rents” should rise – not now."] * 3, "mac-roman"),
+        *((["Rents rose."] * 60 + [word], "cp1252") for word in ["café", "Müller", "€5", "25°C"]),
+        (["It costs\xa0more now – €5."] * 300, "cp1252"),
         (["It costs £5."], "cp1252"),
         (["Цены на жильё выросли вдвое за год", "Полиция так и не приехала"], "cp1251"),
         (["房租翻了一番，工资却没有增长", "警察一直没有来"], "gbk"),
@@ -200,9 +200,15 @@ def test_a_stray_byte_in_utf8_is_named_by_its_line(stray, rows, tmp_path):
         texts_of(tmp_path / "a.csv", contents)
 
 
-def test_too_little_to_tell_an_encoding_by(tmp_path):
+@pytest.mark.parametrize("text", ["We don’t.", "A café.", " ".join(GERMAN * 30)], ids=len)
+def test_mac_roman_is_not_misread(text, tmp_path):
     with pytest.raises(InputError, match="encoding is unsure"):
-        texts_of(tmp_path / "a.txt", "We don’t.".encode("mac-roman"))
+        texts_of(tmp_path / "a.txt", text.encode("mac-roman"))
+
+
+def test_a_file_in_two_encodings_is_refused(tmp_path):
+    with pytest.raises(InputError, match="line 22"):
+        texts_of(tmp_path / "a.csv", ("text\n" + "Mühe\n" * 20).encode() + b"M\xfche\n" * 40)
 
 
 def test_a_cut_emoji_costs_only_itself(tmp_path):
@@ -312,3 +318,38 @@ def test_word_gives_every_word_that_it_shows_once(tmp_path):
     document.element.body.insert(0, paragraph)
     document.save(tmp_path / "a.docx")
     assert read_corpus(tmp_path / "a.docx").text[0] == "Rents in Sydney rose twice.\nA box."
+
+
+@pytest.mark.parametrize(
+    ("contents", "texts"),
+    [
+        ('"id","text","party"\n"1","Rents","Lab",\n"2","Theft","Con",\n', ["Rents", "Theft"]),
+        ('id,text\n1,"Points:\n2,000 people came"\n', ["Points:\n2,000 people came"]),
+    ],
+)
+def test_valid_files_that_look_like_others(contents, texts, tmp_path):
+    assert texts_of(tmp_path / "a.csv", contents) == texts
+
+
+def test_a_lone_quotation_mark_among_short_rows_is_refused(tmp_path):
+    with pytest.raises(InputError, match="a quote mark joins 3 lines"):
+        texts_of(tmp_path / "a.tsv", 'text\tframe\n"We win\tEconomic\nplain\nsaid he"\tCrime\n')
+
+
+def test_further_header_rows_are_counted_and_move_no_row_number(tmp_path):
+    (tmp_path / "a.csv").write_text("ResponseId,text\nResponse ID,Why?\nR_1,It costs too much\n")
+    corpus = read_corpus(tmp_path / "a.csv")
+    assert (
+        corpus["id"].tolist() == ["2"]
+        and corpus.attrs["accounts"]["further rows of the header"] == 1
+    )
+
+
+def test_a_whole_row_merged_over_rows_is_one_row(tmp_path):
+    with pd.ExcelWriter(tmp_path / "a.xlsx", engine="xlsxwriter") as writer:
+        page = writer.book.add_worksheet()
+        page.write_row("A1", ["text", "frame"])
+        page.merge_range("A2:A4", "Rents")
+        page.merge_range("B2:B4", "Economic")
+        page.write_row("A5", ["Theft", "Crime"])
+    assert read_corpus(tmp_path / "a.xlsx").text.tolist() == ["Rents", "Theft"]

@@ -314,12 +314,19 @@ def test_several_columns_make_one_text():
         read_corpus(rows, columns={"party": ["title", "text"]})
 
 
-@pytest.mark.parametrize("heading", ["annotator", "Rater ID", "Kodiererin", None])
+@pytest.mark.parametrize(
+    "heading", ["annotator", "Rater ID", "_annotator_id", "WorkerId", "Kodiererin", None]
+)
 @pytest.mark.parametrize("form", ["own ids", "no ids", "joined"])
 def test_coders_in_rows_under_any_heading(heading, form):
     wide = table(a=["Crime", "Health"] * 10, b=["Crime"] * 8 + ["Crime", "Health"] * 6)
     rows = wide.assign(id=range(20)).melt(["id", "text"], var_name="who", value_name="frame")
     rows = rows.rename(columns={"who": heading}) if heading else rows.drop(columns="who")
+    if form == "no ids" and heading == "Kodiererin":
+        with pytest.raises(InputError, match="add `columns: {coder: kodiererin}`"):
+            read_corpus(rows.drop(columns="id"))
+        assert len(read_corpus(rows.drop(columns="id"), columns={"coder": heading})) == 20
+        return
     if form == "no ids" and not heading:  # nothing tells such rows from copies
         assert len(read_corpus(rows.drop(columns="id"))) == 40
         return
@@ -388,3 +395,34 @@ def test_a_spreadsheets_error_is_no_value():
     assert read_corpus(pd.DataFrame({"text": ["a", "#NAME?"]})).attrs["accounts"]["no text"] == 1
     with pytest.raises(InputError, match="row 2: .* spreadsheet's error"):
         load_codebook(OWN.assign(Parent=["", "#N/A", "", ""]))
+
+
+def test_rows_that_may_be_coders_or_copies_are_not_guessed_at(capsys):
+    rows = pd.DataFrame({"id": list("11223344"), "tag": ["#a", "#b"] * 4, "frame": "Crime"})
+    assert agreement(read_corpus(rows.assign(text=rows["id"]))).empty
+    assert "If that names coders, add `columns: {coder: tag}`" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("heading", ["coder", "annotator"])
+def test_copies_stay_apart_beside_coders_in_rows(heading):
+    rows = pd.DataFrame({"text": "a retweet", heading: ["x", "y", "x", "y", "", ""]})
+    corpus = read_corpus(rows.assign(frame=["Crime"] * 4 + [""] * 2))
+    assert corpus.coders.map(len).tolist() == [2, 2, 0, 0]
+
+
+@pytest.mark.parametrize("slip", ["31/04/20", "29/02/21", "41/03/20"])
+def test_one_mistyped_date_does_not_turn_the_others_round(slip):
+    with pytest.raises(InputError, match="row"):
+        read_corpus(table(date=["13/01/20", "25/02/20", slip]))
+
+
+def test_a_format_holds_in_any_language_and_a_time_is_no_date():
+    dates = read_corpus(table(date=["17-Okt-07", "17-Jan-07"]), date_format="%y-%b-%d").date
+    assert dates.astype(str).tolist() == ["2017-10-07", "2017-01-07"]
+    with pytest.raises(InputError, match="not a date"):
+        read_corpus(table(date=["7 December 2017 10.30.15"]))
+
+
+def test_a_number_is_kept_by_its_value_unless_a_row_has_it_as_typed():
+    assert len(read_corpus(table(month=[1, 2, 1]), keep={"month": "01"})) == 2
+    assert len(read_corpus(table(month=["1", "01", "1"]), keep={"month": "01"})) == 1

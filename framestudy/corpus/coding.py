@@ -42,14 +42,9 @@ class Coding:
         sources: list[Source],
         passages: bool = False,
         sheet: bool = False,
-    ) -> pd.DataFrame:
-        """Take in a table's coding, and return its other columns."""
-        named = [column for column in self.entry.columns.get("frame", []) if column in table]
-        coders = named or ["frame"] * ("frame" in table)
-        used = [*coders, "final", "coder", "coders", "spans"]
-        if passages:
-            of_passage = "passage_frame" if "passage_frame" in table else [*coders, "frame"][0]
-            used += [of_passage, "passage", "start", "end"]
+    ) -> None:
+        """Take in a table's coding."""
+        coders, of_passage, used = self._columns(table, passages)
         if "answer" in table and table.answer.isin(["accept", "reject", "ignore"]).all():
             # Prodigy keeps a frame that its coder turned down.
             table = table.assign(
@@ -58,7 +53,7 @@ class Coding:
         self._check_decimals(table.filter([*coders, "final", "passage_frame"]), sources)
         if "coder" in table:
             table = table.assign(coder=unify(table.coder))
-        marks = table[["id", *(column for column in dict.fromkeys(used) if column in table)]]
+        marks = table[["id", *(column for column in used)]]
         records = marks.to_dict("records")
         marked = [
             passages and bool(r.get("passage", "").strip() or r.get("start")) for r in records
@@ -76,11 +71,22 @@ class Coding:
                     self._add_span(row["id"], marked_span | {"frame": row.get(of_passage, "")})
             except InputError as error:
                 self.faults.append(f"{where}: {error}")
-        # An error where a frame should be is refused above. Elsewhere it is a value that is missing.
-        rest = table.drop(columns=used, errors="ignore")
-        return rest.assign(
-            **{c: without_errors(rest[c]) for c in rest if rest[c].dtype == "str" and c != "id"}
-        )
+
+    def _columns(self, table: pd.DataFrame, passages: bool) -> tuple[list[str], str, list[str]]:
+        """The coders' columns, that of a passage's frame, and all that hold coding."""
+        named = [column for column in self.entry.columns.get("frame", []) if column in table]
+        coders = named or list(table.filter(["frame"]))
+        of_passage = "passage_frame" if "passage_frame" in table else [*coders, "frame"][0]
+        used = [*coders, "final", "coder", "coders", "spans"]
+        if passages:
+            used += [of_passage, "passage", "start", "end"]
+        return coders, of_passage, [column for column in dict.fromkeys(used) if column in table]
+
+    def others(self, table: pd.DataFrame, passages: bool = False) -> pd.DataFrame:
+        """The columns that hold no coding. In these, a spreadsheet's error is a missing value."""
+        rest = table.drop(columns=self._columns(table, passages)[2])
+        values = [column for column in rest if rest[column].dtype == "str" and column != "id"]
+        return rest.assign(**{column: without_errors(rest[column]) for column in values})
 
     def _check_decimals(self, frames: pd.DataFrame, sources: list[Source]) -> None:
         """As numbers, the codes 1.1 and 1.10 are one."""

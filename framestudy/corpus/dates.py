@@ -15,7 +15,8 @@ from framestudy.errors import InputError, fold, refuse
 
 ISO = re.compile(r"\d{4}-\d\d-\d\d(?!\d)")
 THREE_NUMBERS = re.compile(r"(?<![\d./:\-])(\d{1,2})[./\- ]+(\d{1,2})[./\- ]+(\d{4}|\d\d)(?![\d:])")
-ORDERS = ["%d/%m/%Y", "%m/%d/%Y", "%y/%m/%d"]
+YEAR_FIRST = "%y/%m/%d"
+ORDERS = ["%d/%m/%Y", "%m/%d/%Y", YEAR_FIRST]
 DAY_COUNT = re.compile(r"\d{5}(\.\d+)?")
 DAYS_SINCE, EXCELS_DAYS = "days since ", "days since 1899-12-30"
 UNIX_TIME = re.compile(r"(\d{9,10})(\d{3}){0,3}(\.\d+)?")  # in seconds, or down to nanoseconds
@@ -53,24 +54,32 @@ def parse_dates(
 
 def _order(places: dict) -> str | None:
     """The one order in which all dates of three numbers make sense."""
-    numbers = {value: found for value in places if (found := THREE_NUMBERS.search(value))}
-    readings = {o: {v: _in_order(n, o) for v, n in numbers.items()} for o in ORDERS}
+    numbers = {value: found for value in places if (found := _three_numbers(value))}
+    readings = {order: {v: _in_order(n, order) for v, n in numbers.items()} for order in ORDERS}
+    # A first number such as 30 is a day, far more likely than the year 1930.
+    if any(date and date.year < 1932 for date in readings[YEAR_FIRST].values()):
+        del readings[YEAR_FIRST]
     # What no order can read is a fault of its own, and no witness.
-    witnesses = [value for value in numbers if any(readings[o][value] for o in ORDERS)]
-    possible = [o for o in ORDERS if all(readings[o][value] for value in witnesses)]
-    if len(possible) > 1 and "%y/%m/%d" in possible:
-        # A first number such as 30 is a day, far more likely than the year 1930.
-        years = [date.year for date in readings["%y/%m/%d"].values() if date]
-        possible = possible[:-1] if min(years, default=0) < 1932 else possible
+    witnesses = [value for value in numbers if any(dates[value] for dates in readings.values())]
+    possible = [order for order in readings if all(readings[order][v] for v in witnesses)]
+    if possible == [YEAR_FIRST] and any(any(readings[o].values()) for o in ORDERS[:2]):
+        possible = ORDERS  # one slip must not turn all the others round
     for value in reversed(witnesses):
         if len({readings[o][value] for o in possible}) != 1:
-            parts = "day, month and year" if "%y/%m/%d" in possible else "day and month"
+            parts = "day, month and year" if YEAR_FIRST in possible else "day and month"
             shown = _shown(numbers[value])
             raise InputError(
                 f'{places[value]}: in dates such as "{value}", {parts} cannot be told apart. Give '
                 f"this file an entry with `date_format:` {' or '.join(shown)}."
             )
     return possible[0] if possible else None
+
+
+def _three_numbers(value: str) -> re.Match | None:
+    """Only a weekday or a time stands before a date. After one, 10.30.15 is the time."""
+    found = THREE_NUMBERS.search(value)
+    before = re.sub(r"\d+(:\d+)+", "", value[: found.start()]) if found else ""
+    return None if any(map(str.isdigit, before)) else found
 
 
 def _shown(numbers: re.Match) -> list[str]:
@@ -100,8 +109,10 @@ def _date(value: str, date_format: str | None, order: str | None, workbook: bool
             return _by_format(value, date_format)
     if ISO.match(value):
         return datetime.date.fromisoformat(value[:10])
-    if date_format and not re.search("%[bBs]", date_format):
-        raise ValueError(value)
+    if date_format and date_format != "%s":
+        name, english = _month(value)
+        translated = WORD.sub(lambda word: english if word[0] == name else word[0], fold(value))
+        return _by_format(translated, date_format.replace("%B", "%b"))
     if DAY_COUNT.fullmatch(value):
         if not workbook:
             raise InputError(
@@ -114,7 +125,7 @@ def _date(value: str, date_format: str | None, order: str | None, workbook: bool
         return _by_format(value[:8], "%Y%m%d")
     if unix := UNIX_TIME.fullmatch(value):
         return datetime.datetime.fromtimestamp(int(unix[1]), datetime.UTC).date()
-    if numbers := THREE_NUMBERS.search(value):
+    if numbers := _three_numbers(value):
         if not (date := order and _in_order(numbers, order)):
             raise ValueError(value)
         return date
@@ -133,6 +144,13 @@ def _in_english(value: str) -> datetime.date:
 
 def _translated(value: str) -> str:
     """With its month's name in English, and without other words, such as the weekday."""
+    name, english = _month(value)
+    translated = WORD.sub(lambda word: f" {english} " if word[0] == name else " ", fold(value))
+    return re.sub(r"[.,](?!\d)|(?<!\d)[.,]", " ", translated)
+
+
+def _month(value: str) -> tuple[str, str]:
+    """The word that names the month, and that month in English."""
     words = WORD.findall(fold(value))
     whole = [word for word in words if word in _months("wide")]
     short = [word for word in words if word in _months("abbreviated")]
@@ -143,9 +161,7 @@ def _translated(value: str) -> str:
         raise InputError(f'"{name}" is another month in each language. Write it as 2017-12-07.')
     if others or not months:
         raise ValueError(value)
-    english = parser.parserinfo.MONTHS[min(months) - 1][0]
-    translated = WORD.sub(lambda word: f" {english} " if word[0] == name else " ", fold(value))
-    return re.sub(r"[.,](?!\d)|(?<!\d)[.,]", " ", translated)
+    return name, parser.parserinfo.MONTHS[min(months) - 1][0]
 
 
 @cache

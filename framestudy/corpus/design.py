@@ -70,6 +70,7 @@ class Design:
         """
         design, listed = self, corpus[corpus[LISTED].notna()]
         if self.lottery == "id" and listed[LISTED].ne(listed["id"]).any():
+            self._refuse_doubtful_copies(corpus, listed, name)
             carried = listed[LISTED][self._lots(listed[LISTED]) <= self._limit(listed)].tolist()
             nothing = dict.fromkeys(self.limits, 0.0)
             design = replace(self, lottery="text", limits=nothing, carried=carried)
@@ -86,6 +87,21 @@ class Design:
                 "new texts cannot be found. Move them to an entry and a sample of their own."
             )
         return design
+
+    def _refuse_doubtful_copies(
+        self, corpus: pd.DataFrame, listed: pd.DataFrame, name: str
+    ) -> None:
+        """Format 1 does not say which copy of a text was drawn, nor so from which stratum."""
+        moved = (
+            listed[NUMBERED] & listed[LISTED].ne(listed["id"]) & listed[LISTED].ne(listed[ALIAS])
+        )
+        words = corpus[TICKET].str.partition("-")[0]
+        strata = self.stratum(corpus).groupby(words).transform("nunique")
+        if moved.any() and (corpus[LISTED].notna() & (strata > 1)).any():
+            raise InputError(
+                f"The corpus has been sorted since {name} was drawn, and some of its texts have "
+                "copies in several strata. Put the corpus back into the order that it had."
+            )
 
     def _surely_drawn(self, corpus: pd.DataFrame, rows: Collection[str]) -> list[str]:
         """Ids that the sheet must hold. In format 1 they follow only from a whole file's rows."""

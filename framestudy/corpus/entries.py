@@ -1,8 +1,10 @@
 """One entry of `corpora`, in three steps: its own files, its joins, and its rules."""
 
+from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from framestudy.codebook import DISPUTE, IRRELEVANT, Codebook, load_codebook, trainable
@@ -18,7 +20,7 @@ from framestudy.errors import InputError, suggest
 from framestudy.settings import Apply, Entry
 from framestudy.spreadsheets import WORKBOOKS
 
-ONLY = "all"
+ONLY, NO_TEXT = "all", "no text"
 
 
 class Sheet(NamedTuple):
@@ -53,30 +55,31 @@ class EntryReader:
         self.remarks: list[str] = []
         self.sheets: list[Sheet] = []
         self.origins: dict[str, dict[str, str]] = {}  # by column and id, where a joined value stood
-        table = self._without_left_out(own_rows(entry, sources, several))
-        self.seen = set(table) - set(FACTS)
-        empty = table.text.str.strip().eq("").to_numpy()
-        self.faults = id_faults(table[~empty], "Give each text its own id.")
-        # Where only one of an id's rows has the text, that one comes first.
-        texts = pd.concat([table[~empty], table[empty]]).drop_duplicates("id")
-        by_id = dict(zip(texts["id"], texts.text, strict=True))
+        rows = own_rows(entry, sources, several, self.remarks)
+        self.seen = set(rows) - set(FACTS)
+        reasons = self._left_out(rows)
+        rows = rows.drop(columns=files.LEFT_OUT, errors="ignore")
+        usable = reasons == ""
+        self.faults = id_faults(rows[usable], "Give each text its own id.")
+        self.account = {"entry": self.name, "rows read": len(rows), **Counter(reasons[~usable])}
+        self.account.setdefault(NO_TEXT, 0)
+        self.account["repeats of an id"] = rows["id"][usable].duplicated().sum()
+        # A join may also list rows that are left out. Of one id's rows, a usable one comes first.
+        order = np.argsort(~usable, kind="stable")
+        firsts = order[~rows["id"].iloc[order].duplicated().to_numpy()]
+        by_id = dict(zip(rows["id"].iloc[firsts], rows.text.iloc[firsts], strict=True))
         self.coding = Coding(by_id, codebook or load_codebook(), codebook is not None, entry)
-        table = self.coding.add(table, self.name, list(sources.values()))
-        self.account["no text"] = empty.sum()
-        self.account["repeats of an id"] = table["id"][~empty].duplicated().sum()
-        self.texts = pd.concat([table[~empty], table[empty]]).drop_duplicates("id")
+        self.coding.add(rows[usable | (reasons == NO_TEXT)], self.name, list(sources.values()))
+        self.texts = self.coding.others(rows).iloc[firsts]
         self.texts[TICKET] = tickets(self.texts) if drawing or self.joins else ""
-        self.table = self.texts[self.texts.text.str.strip() != ""].copy()
+        self.table = self.texts[usable[firsts]].copy()
 
-    def _without_left_out(self, table: pd.DataFrame) -> pd.DataFrame:
-        self.account = {"entry": self.name, "rows read": len(table)}
-        if files.LEFT_OUT not in table:
-            return table
-        reasons = table.pop(files.LEFT_OUT)
+    def _left_out(self, rows: pd.DataFrame) -> np.ndarray:
+        """For each row, why it is no text of the corpus; or ""."""
+        reasons = rows.get(files.LEFT_OUT, pd.Series("", rows.index))
         if "kind" in self.entry.keep:
             reasons = reasons.replace(NOT_A_SPEECH, "")
-        self.account |= reasons[reasons != ""].value_counts().to_dict()
-        return table[reasons == ""]
+        return reasons.mask(reasons.eq("") & rows.text.str.strip().eq(""), NO_TEXT).to_numpy()
 
     @property
     def sheet(self) -> Path | None:
@@ -89,14 +92,14 @@ class EntryReader:
         """
         for number, join in enumerate(self.joins, 1):
             design = read_design(join) if isinstance(join, Path) else None
-            rows = joined_rows(join, self.entry, sheet=bool(design))
+            origin = join.name if isinstance(join, Path) else f"join {number}"
+            rows = joined_rows(join, self.entry, origin, bool(design), self.remarks)
             self.seen |= set(rows)
             sharing = [self, *(r for r in readers if any(_same(join, j) for j in r.joins))]
             texts = pd.concat([reader.texts for reader in dict.fromkeys(sharing)])
             shown = rows.get("text", pd.Series("", rows.index))
             found, lost = Matcher(texts, design.texts if design else None).match(rows["id"], shown)
             self.faults += lost if complete else []
-            origin = join.name if isinstance(join, Path) else f"join {number}"
             if design:
                 self.sheets.append(Sheet(join, design, rows["id"], found))
             elif "text" not in rows and self.table[NUMBERED].any():
@@ -106,8 +109,8 @@ class EntryReader:
                 )
             rows = rows.drop(columns="text", errors="ignore").assign(id=found.array)
             rows = rows[rows["id"].isin(self.texts["id"])]
-            rest = self.coding.add(rows, origin, [join], is_passages(rows), bool(design))
-            self._add_columns(rest, origin)
+            self.coding.add(rows, origin, [join], is_passages(rows), bool(design))
+            self._add_columns(self.coding.others(rows, is_passages(rows)), origin)
 
     def _add_columns(self, rows: pd.DataFrame, origin: str) -> None:
         """A joined value takes the place of the file's own. Several are kept side by side."""
@@ -120,13 +123,7 @@ class EntryReader:
     def finish(self, apply: Apply) -> tuple[pd.DataFrame, pd.DataFrame]:
         """The texts that are kept, and for each its FACTS, `sampled` and `stratum`."""
         self.faults = self.coding.faults + self.faults
-        self.faults += [
-            f'`columns`: {self.name} has no column "{column}". {suggest(column, self.seen)}'
-            for new, columns in self.entry.columns.items()
-            for column in columns
-            if not {column, f"input_{column}"} & self.seen
-            and (new == "frame" or len(columns) > 1 or new not in self.seen)
-        ]
+        self._check_columns()
         table = self.table.rename(columns={"frame": "input_frame"})
         table = table.assign(**self.coding.columns(table["id"].tolist())).astype({"frame": str})
         table = self._kept(self._with_dates(self._tidy(table), apply))
@@ -139,6 +136,19 @@ class EntryReader:
         design = table[FACTS].assign(**self._sampling(table))
         design["sampled"] |= table.frame.notna() & (self.entry.sample == "random")
         return table.drop(columns=FACTS), design
+
+    def _check_columns(self) -> None:
+        """A column that was renamed is seen under its new name."""
+        columns = self.entry.columns
+        renamed = {
+            old[0] for new, old in columns.items() if new in self.seen - {"frame"} and not old[1:]
+        }
+        self.faults += [
+            f'`columns`: {self.name} has no column "{column}". {suggest(column, self.seen)}'
+            for old in columns.values()
+            for column in old
+            if column not in self.seen | renamed and f"input_{column}" not in self.seen
+        ]
 
     def _tidy(self, table: pd.DataFrame) -> pd.DataFrame:
         unnamed = table.filter(regex=r"^column \d+$")

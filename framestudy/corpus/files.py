@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any, TypeAlias
 
+import numpy as np
 import pandas as pd
 
 from framestudy import outputs, tables
@@ -22,6 +23,8 @@ Source: TypeAlias = Path | pd.DataFrame
 TEXT_NAMES = {"text", "body", "content", "article", "speech", "tweet", "full_text", "message"}
 LEFT_OUT = "left out"
 MORE_TEXT = "text, part "  # a coding sheet spreads a long text over such columns
+# What Qualtrics and SurveyMonkey put in further rows of their header.
+SURVEY_HEADER = re.compile(r'\{"ImportId":.*|Response ?ID|Open-Ended Response')
 SHEET_MARK = "framestudy sample"  # opens the `design` of a coding sheet
 # Files that may well hold texts, and so are refused rather than passed over.
 UNREADABLE = {".pdf", ".doc", ".rtf", ".odt", ".md", ".html", ".htm", ".zip", ".gz"}
@@ -98,27 +101,24 @@ def expand(path: Any, base: Path, besides: Collection[Path] = ()) -> dict[str, S
     if not named:
         near = suggest(given.name, [file.name for file in (base / given).parent.glob("*")])
         raise InputError(f"{path}: there is no such file, or none that can be read. {near}")
-    return _without_earlier_output(named)
+    return without_earlier_output(dict(named))
 
 
-def _without_earlier_output(named: dict[str, Path]) -> dict[str, Source]:
+def without_earlier_output(sources: dict[str, Source]) -> dict[str, Source]:
     """Labels and coding sheets repeat the texts of files beside them. Alone, they are read."""
-    labels = [name for name, path in named.items() if outputs.looks_like_labels(path)]
-    ours = [*labels, *(name for name, path in named.items() if design_rows(path))]
+    paths = {name: path for name, path in sources.items() if isinstance(path, Path)}
+    labels = [name for name, path in paths.items() if outputs.looks_like_labels(path)]
+    ours = [*labels, *(name for name, path in paths.items() if design_rows(path))]
+    if len(ours) == len(sources):
+        return sources
     refuse(
         [
             f"{name} looks like labels that framestudy wrote, and would repeat other files' texts. "
-            "Move it out of the folder; to read it as well, name it beside the others."
+            "Move it away, or read it on its own."
             for name in labels
-            if len(ours) < len(named) and not outputs.is_unchanged_labels(named[name])
+            if not outputs.is_unchanged_labels(paths[name])
         ]
     )
-    return passing_over(dict(named), ours)
-
-
-def passing_over(sources: dict[str, Source], ours: list[str]) -> dict[str, Source]:
-    if len(ours) == len(sources):
-        return sources
     for name in ours:
         print(f"{name} is framestudy's own output, and is not read as texts.", file=sys.stderr)
     return {name: source for name, source in sources.items() if name not in ours}
@@ -155,7 +155,25 @@ def read_chunks(
             "leave it out with a pattern such as *.txt."
         )
     else:
-        yield from map(in_one_piece, tables.read_table(source, text or TEXT_NAMES, sheet))
+        for number, table in enumerate(tables.read_table(source, text or TEXT_NAMES, sheet)):
+            headers = further_headers(table, first=number == 0)
+            if headers.any():
+                table[LEFT_OUT] = np.where(headers, "further rows of the header", "")
+            yield in_one_piece(table)
+
+
+def further_headers(table: pd.DataFrame, first: bool = True) -> np.ndarray:
+    """Marks a survey's further header rows, and the header again where files were run together."""
+    marks = np.full(len(table), table.shape[1] > 1)
+    for column in table:
+        if marks.any() and not re.fullmatch(r"column \d+", column):
+            marks[marks] = [
+                fold(v[:200].lstrip("\ufeff")) == fold(column) for v in table[column][marks]
+            ]
+    for place, row in enumerate(table[:2].to_numpy() if first else [], 1):
+        if any(map(SURVEY_HEADER.fullmatch, row)):
+            marks[:place] = True
+    return marks
 
 
 def in_one_piece(table: pd.DataFrame) -> pd.DataFrame:

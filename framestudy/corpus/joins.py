@@ -6,6 +6,8 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
+from random import Random
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -45,6 +47,13 @@ def _of(ticket: str) -> str:
     return ticket.partition("-")[0]
 
 
+class Text(NamedTuple):
+    words: str
+    numbered: bool
+    ticket: str
+    longer: bool
+
+
 @dataclass
 class Matcher:
     """`texts` has id, text and the FACTS. `drawn` is a coding sheet's ticket for each of its ids.
@@ -57,14 +66,17 @@ class Matcher:
 
     def __post_init__(self) -> None:
         texts = self.texts.drop_duplicates("id").set_index("id", drop=False)
-        self.by_id = texts[["text", NUMBERED, TICKET, LONGER]].to_dict("index")
+        facts = texts[["text", NUMBERED, TICKET, LONGER]].itertuples(index=False, name=None)
+        self.by_id = dict(zip(texts["id"].tolist(), map(Text._make, facts), strict=True))
         self.names: dict[str, str] = {}
         for column in texts.filter(["file", ALIAS, "id"]):
             unique = texts.drop_duplicates(column, keep=False)
-            self.names |= dict(zip(unique[column], unique["id"], strict=True))
-        self.copies: dict[str, list[str]] = defaultdict(list)
-        for name, ticket in texts[TICKET].items():
-            self.copies[_of(ticket)].append(str(name))
+            self.names |= dict(zip(unique[column].tolist(), unique["id"].tolist(), strict=True))
+        # Ids by ticket and by checksum. Where a row may be of any copy, it gets one at random.
+        self.holders: dict[str, list[str]] = defaultdict(list)
+        for name in Random(0).sample(list(self.by_id), len(self.by_id)):
+            self.holders[self.by_id[name].ticket].append(name)
+            self.holders[_of(self.by_id[name].ticket)].append(name)
         self.in_sheet = set(map(_of, (self.drawn or {}).values()))
         self.taken: set[str] = set()
         self.lost = 0
@@ -94,7 +106,14 @@ class Matcher:
 
     def _in_place(self, typed: str, shown: str) -> bool:
         named = self._named(typed)
-        return bool(named and _of(self.by_id[named][TICKET]) == checksum(shown))
+        return bool(named and shown and _of(self.by_id[named].ticket) == checksum(shown))
+
+    def _free(self, key: str) -> str | None:
+        """A text with this ticket or checksum that no row has yet."""
+        names = self.holders.get(key, [])
+        while names and names[-1] in self.taken:
+            names.pop()
+        return names[-1] if names else None
 
     def _find(self, typed: str, shown: str) -> str:
         named, ticket = self._named(typed), (self.drawn or {}).get(typed)
@@ -110,7 +129,7 @@ class Matcher:
             return self._by_text(typed, named, shown, bool(ticket))
         if not named:
             raise self._no_such_id(typed)
-        if self.drawn is not None and self.by_id[named][NUMBERED]:
+        if self.drawn is not None and self.by_id[named].numbered:
             raise InputError(
                 "this row has no text, and its id is only a row number. Put the text back. Or, if "
                 "the corpus is still in the order that it was drawn in, give it a column `id` that "
@@ -119,35 +138,33 @@ class Matcher:
         return named
 
     def _by_ticket(self, typed: str, named: str | None, ticket: str) -> str:
-        copies = self.copies.get(_of(ticket), [])
-        if named in copies and not self.by_id[named][NUMBERED]:
-            return named
-        if free := [name for name in copies if name not in self.taken]:
-            return max(free, key=lambda name: (self.by_id[name][TICKET] == ticket, name == named))
+        if named and named not in self.taken:
+            text = self.by_id[named]
+            if text.ticket == ticket or (not text.numbered and _of(text.ticket) == _of(ticket)):
+                return named
+        if found := self._free(ticket) or self._free(_of(ticket)):
+            return found
         raise _changed(typed)
 
     def _by_text(self, typed: str, named: str | None, shown: str, on_record: bool) -> str:
-        copies = self.copies.get(checksum(shown), [])
-        if named in copies:
+        if named and self._in_place(typed, shown):
             return named
-        if moved := [n for n in copies if self.by_id[n][NUMBERED] and n not in self.taken]:
-            return moved[0]
+        seen = checksum(shown)
+        if (moved := self._free(seen)) and self.by_id[moved].numbered:
+            return moved
         if not named:
             raise self._no_such_id(typed)
-        if copies:
+        if owners := self.holders.get(f"{seen}-0"):
             raise InputError(
                 f'this is not the text that has the id "{typed}", but the one that has '
-                f'"{copies[0]}". Were rows moved or sorted? Give each row its own id back.'
+                f'"{owners[0]}". Were rows moved or sorted? Give each row its own id back.'
             )
         text = self.by_id[named]
-        if self.drawn is None and not text[NUMBERED] and _letters(shown) in _letters(text["text"]):
+        if shown == "NA" and not text.words:
+            return named  # R's empty cell, which is no text
+        if self.drawn is None and not text.numbered and _letters(shown) in _letters(text.words):
             return named  # an id of the user's own needs only an excerpt beside it
-        if (
-            self.drawn is not None
-            and not on_record
-            and text[LONGER]
-            and _within(shown, text["text"])
-        ):
+        if self.drawn is not None and not on_record and text.longer and _within(shown, text.words):
             return named
         raise _changed(typed)
 
