@@ -46,11 +46,11 @@ def read_delimited(path: Path, wanted: Collection[str]) -> tuple[list[str], Rows
     return header, ((number, _without_na(row, raw, separator)) for number, row, raw in body)
 
 
-def _is_row_a_line(lines: Iterable[str]) -> bool:
-    """Where every line has the header's tabs, a quotation mark cannot join lines into a cell."""
-    tabs = (line.count("\t") for line in lines if line.strip())
-    first = next(tabs, 0)
-    return first > 0 and all(count == first for count in tabs)
+def _is_row_a_line(lines: Iterator[str]) -> bool:
+    """Where all lines have the header's tabs and open alike, a quote mark joins none."""
+    tabs = next(lines, "").count("\t")
+    shapes = {(line.count("\t"), bool(re.match(r"\d+\t", line))) for line in lines if line.strip()}
+    return tabs > 0 and len(shapes) == 1 and shapes.pop()[0] == tabs
 
 
 def _lines(lines: Iterable[str]) -> Iterator[tuple[int, list[str], str]]:
@@ -94,7 +94,7 @@ def _swallows_rows(lines: list[str], row: list[str], separator: str) -> bool:
         return min(lines[0].count("\t"), lines[-1].count("\t")) >= max(len(row) - 1, 1)
     if not row[0].isdecimal() or len(row[0]) > 30:
         return False
-    after_id = re.escape(separator) + r"(?!\d{3}\b)"  # "2,000" is no id
+    after_id = re.escape(separator) + r"(?! |\d{3}\b)"  # not "2, or" nor "2,000"
     return all(re.match(f"{int(row[0]) + i}{after_id}", line) for i, line in enumerate(lines))
 
 

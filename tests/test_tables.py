@@ -336,6 +336,11 @@ def test_a_lone_quotation_mark_among_short_rows_is_refused(tmp_path):
         texts_of(tmp_path / "a.tsv", 'text\tframe\n"We win\tEconomic\nplain\nsaid he"\tCrime\n')
 
 
+def test_a_table_inside_a_cell_makes_no_rows(tmp_path):
+    with pytest.raises(InputError, match="a quote mark joins 3 lines"):
+        texts_of(tmp_path / "a.tsv", 'id\ttext\n1\t"Results\nLabour\t40\nTory\t30"\n2\tx\n')
+
+
 def test_further_header_rows_are_counted_and_move_no_row_number(tmp_path):
     (tmp_path / "a.csv").write_text("ResponseId,text\nResponse ID,Why?\nR_1,It costs too much\n")
     corpus = read_corpus(tmp_path / "a.csv")
