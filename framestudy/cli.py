@@ -91,7 +91,7 @@ def sample(given: argparse.Namespace) -> None:
     n = draw_sample(load_study(given.study), given.n, given.out, given.strata, given.top_up)
     print(
         f"{given.out} holds {n} texts. Fill in `frame`, then name the file under `join` "
-        "in the study."
+        "in the study, in place of any sheet that it tops up."
     )
 
 

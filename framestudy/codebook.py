@@ -92,8 +92,8 @@ class Codebook:
                 return name
         if NUMBER.fullmatch(typed) and not numbers:
             raise InputError(
-                f'"{value}" is a number, and no codebook is named. Name `mfc` as the codebook if '
-                "these are its codes, or else the table of your own."
+                f'"{value}" is a number, and no codebook is named. Name `mfc` under `codebook:` '
+                "or --codebook if these are its codes, or else the table of your own."
             )
         for both in filter(None, (pattern.fullmatch(typed) for pattern in CODE_AND_NAME)):
             if name := self._names.get(_plain(both["name"])):

@@ -209,6 +209,7 @@ def test_every_line_of_a_text_shows_and_any_code_can_be_typed(tmp_path):
     assert joined.reading.design.sampled.all() and "text, part 2" not in joined.corpus
     xml = zipfile.ZipFile(tmp_path / "a.xlsx").read("xl/worksheets/sheet1.xml")
     assert b"<dataValidation " in xml and b"showErrorMessage" not in xml and b"goes on" in xml
+    assert xml.count(b'ht="390" customHeight') == 3
 
 
 def test_format_1_cannot_place_copies_in_their_strata_once_sorted(tmp_path):
@@ -226,3 +227,24 @@ def test_format_1_opens_though_it_drew_rows_that_are_no_texts(tmp_path):
     (tmp_path / "r.csv").write_text('"key","text"\n"Response ID","Why?"\n"a",NA\n"b","Rents"\n')
     reading = load_study({"corpora": [{"path": tmp_path / "r.csv", "join": sheet}]}).reading
     assert reading.corpus.text.tolist() == ["Rents"] and reading.design.sampled.all()
+
+
+def test_mending_uncoded_texts_draws_no_more_and_gives_them_no_second_chance(tmp_path):
+    sheet = drawn(tmp_path, NUMBERED)
+    before = sampled(study(tmp_path, NUMBERED, join=sheet))
+    mend = ~NUMBERED.text.isin([text for text, _ in before]) & (NUMBERED.index % 2 == 0)
+    mended = NUMBERED.assign(text=NUMBERED.text.mask(mend, NUMBERED.text + " Mended."))
+    assert sampled(study(tmp_path, mended, join=sheet)) == before
+    draw_sample(study(tmp_path, mended, join=sheet), 44, tmp_path / "more.xlsx", earlier=sheet)
+    after = sampled(study(tmp_path, mended, join=rewrite(tmp_path / "more.xlsx", code)))
+    assert len(after) == 44 and 5 <= sum("Mended" in text for text, _ in after) <= 15
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_row_may_be_deleted_with_its_text(version, tmp_path):
+    sheet = drawn(tmp_path, NUMBERED, version)
+    fewer = NUMBERED[NUMBERED.text != read_sheets(sheet)["coding"][1][2]]
+    with pytest.raises(InputError, match="row 2: .* If you removed it, delete this row"):
+        study(tmp_path, fewer, join=sheet).read()
+    rewrite(sheet, lambda sheets: sheets["coding"].pop(1))
+    assert len(sampled(study(tmp_path, fewer, join=sheet))) == 23

@@ -342,6 +342,21 @@ def test_the_interval_of_macro_f1_covers(shares, n, least):
     assert np.mean(covered) >= least
 
 
+def test_macro_f1_is_covered_less_where_rare_frames_are_seldom_given():
+    """The worst case that the manual states."""
+    rng, shares, recall = (
+        np.random.default_rng(0),
+        np.array([0.96, 0.02, 0.02]),
+        np.array([0.95, 0.5, 0.5]),
+    )
+    chances, covered = shares[:, None] * (np.diag(recall) + np.outer(1 - recall, shares)), []
+    for counts in rng.multinomial(100, chances.ravel(), 300).reshape(-1, 3, 3):
+        _, low, high = scores._macro_f1(counts)
+        covered.append(low <= scores.f1(chances)[counts.any(axis=1)].mean() <= high)
+    print(f"coverage {np.mean(covered):.3f}")
+    assert np.mean(covered) == pytest.approx(0.7, abs=0.05)
+
+
 def test_a_missing_prediction_is_wrong_and_spelling_is_not():
     rows = predictions(list("aabb"), m=["a", None, "B ", ""], all=list("aabb"))
     assert score(rows).accuracy.tolist() == [0.5, 1]

@@ -25,7 +25,7 @@ OUTSIDE = "texts outside the sample"
 class Design:
     """`texts` has the ticket of each id in the sheet. `lottery` is "id" or "text".
 
-    `carried` lists the rows that were drawn by ids which have changed since. They stay drawn.
+    `carried` lists the rows that were drawn before ids or words changed. They stay drawn.
     """
 
     seed: int
@@ -63,30 +63,46 @@ class Design:
         return self.numbers(corpus) <= self._limit(corpus)
 
     def following(self, corpus: pd.DataFrame, rows: Collection[str], name: str) -> "Design":
-        """The same sample in a corpus whose ids may have changed. `rows` are the sheet's ids.
+        """The same sample where what it was drawn by has changed. `rows` are the sheet's ids.
 
-        Only the listed texts then show what their ids were. Those stay drawn, and a top-up draws
-        from the rest by their words. New texts could not be told from the rest, so none may come.
+        Only the listed texts then show their lottery numbers. Those stay drawn, and a top-up holds
+        a new lottery among the rest. New texts could not be told from the rest, so none may come.
         """
         design, listed = self, corpus[corpus[LISTED].notna()]
         if self.lottery == "id" and listed[LISTED].ne(listed["id"]).any():
             self._refuse_doubtful_copies(corpus, listed, name)
-            carried = listed[LISTED][self._lots(listed[LISTED]) <= self._limit(listed)].tolist()
-            nothing = dict.fromkeys(self.limits, 0.0)
-            design = replace(self, lottery="text", limits=nothing, carried=carried)
+            design = self._carrying(listed[self._lots(listed[LISTED]) <= self._limit(listed)])
+        elif self.lottery == "text" and self._only_reworded(corpus, rows):
+            design = self._carrying(listed[self.drawn(listed)])
         if not design.carried:
             return design
-        if deleted := sorted({*self.carried, *self._surely_drawn(corpus, rows)} - set(rows)):
+        size = self.stratum(corpus).ne(OUTSIDE).sum()
+        deleted = sorted({*self.carried, *self._surely_drawn(corpus, rows)} - set(rows))
+        # A row may go with its text. Where the sheet also serves other entries, none is seen to go.
+        whole_sheet = len(listed) == len(set(rows) - {""})
+        removed = sum(self.population.values()) - size if whole_sheet else 0
+        if len(deleted) > max(removed, 0):
             raise InputError(
                 f"{name} is no longer a random sample: it lacks {len(deleted)} of the texts drawn, "
                 f'such as "{deleted[0]}". Put the deleted rows back; they may stay blank.'
             )
-        if self.stratum(corpus).ne(OUTSIDE).sum() > sum(self.population.values()):
+        if size > sum(self.population.values()):
             raise InputError(
-                f"Since {name} was drawn, the corpus has grown and its ids have changed, so the "
-                "new texts cannot be found. Move them to an entry and a sample of their own."
+                f"Since {name} was drawn, the corpus has grown, and its ids or words have "
+                "changed, so the new texts cannot be found. Move them to an entry and a sample "
+                "of their own."
             )
         return design
+
+    def _carrying(self, drawn: pd.DataFrame) -> "Design":
+        nothing, carried = dict.fromkeys(self.limits, 0.0), drawn[LISTED].tolist()
+        return replace(self, seed=self.seed + 1, lottery="text", limits=nothing, carried=carried)
+
+    def _only_reworded(self, corpus: pd.DataFrame, rows: Collection[str]) -> bool:
+        """Whether texts outside the sheet are drawn only because mending them gave a new number."""
+        sizes = self.stratum(corpus).value_counts().drop(OUTSIDE, errors="ignore").to_dict()
+        unchanged = sizes == self.population and set(self.texts) <= set(rows)
+        return unchanged and bool((self.drawn(corpus) & corpus[LISTED].isna()).any())
 
     def _refuse_doubtful_copies(
         self, corpus: pd.DataFrame, listed: pd.DataFrame, name: str
@@ -137,7 +153,8 @@ class Design:
             raise InputError(
                 f"{name} is no longer a random sample: it lacks {absent.sum()} of the texts drawn, "
                 f'such as "{corpus["id"][absent].iloc[0]}". Rows were deleted, or the corpus has '
-                f"grown. Draw them with `framestudy sample --top-up {name}`."
+                f"grown. Draw them with `framestudy sample STUDY.yml --n {listed.sum()} --top-up "
+                f"{name} --out NEW.xlsx`, and join the new sheet in this one's place."
             )
 
 

@@ -226,7 +226,8 @@ class EntryReader:
         if different := [other.path.name for other in others if other.design != first.design]:
             raise InputError(
                 f"{first.path.name} and {different[0]} are different samples. Join only the latest "
-                "top-up, which holds the earlier rows, or each coder's copy of it."
+                "top-up, which holds the earlier rows, or each coder's own, topped up with the "
+                "same --n."
             )
         table = listing(table, first.typed, first.found)
         design = first.design.following(table, set(first.typed), first.path.name)

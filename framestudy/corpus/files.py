@@ -99,7 +99,8 @@ def expand(path: Any, base: Path, besides: Collection[Path] = ()) -> dict[str, S
         and file.resolve() not in skipped
     }
     if not named:
-        near = suggest(given.name, [file.name for file in (base / given).parent.glob("*")])
+        beside = [file.name for file in (base / given).parent.glob("*")]
+        near = suggest(given.name, beside) if beside else "Check the folder's name."
         raise InputError(f"{path}: there is no such file, or none that can be read. {near}")
     return without_earlier_output(dict(named))
 

@@ -181,8 +181,9 @@ class Matcher:
 
 def _changed(typed: str) -> InputError:
     return InputError(
-        f'the text that was coded as "{typed}" is not in the corpus word for word. Restore it, or '
-        "paste the corpus's text into this row and check that the frame still holds."
+        f'the text that was coded as "{typed}" is not in the corpus word for word, or not so many '
+        "times. If you changed it, paste the new text into this row and check its frame. If you "
+        "removed it, delete this row."
     )
 
 

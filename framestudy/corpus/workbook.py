@@ -20,6 +20,7 @@ from framestudy.tables import parse_json, whole_table
 CELL = 16_000  # Excel's cells hold 32,767 UTF-16 units, and a character may take two
 # Excel's tallest row shows 27 lines. A column is wider than a line, to allow for wide letters.
 LINES, LINE, COLUMN_WIDTH, MOST_COLUMNS = 25, 90, 100, 16_000
+LINE_HEIGHT = 15  # in points
 PIECE = re.compile(rf"\n|\S{{1,{LINE // 2}}}[^\S\n]?|[^\S\n]")
 
 
@@ -114,21 +115,22 @@ def _spread(sheet: pd.DataFrame) -> pd.DataFrame:
 
 
 def _screens(text: str) -> list[str]:
-    """The text in parts that each fit the height of a row, cut between words."""
-    screens, line, used = [""], 1, 0.0
+    """The text in parts that each fit the height of a row."""
+    lines = _lines(text)
+    return ["".join(lines[top : top + LINES]) for top in range(0, len(lines), LINES)]
+
+
+def _lines(text: str) -> list[str]:
+    """The lines that a wide cell would show, cut between words. Nothing is left out."""
+    lines, used = [""], 0.0
     for piece in PIECE.findall(re.sub(r"\r\n?", "\n", text)):
         width = sum(map(_width, piece))
-        if piece == "\n":
-            line, used = line + 1, 0
-        elif used + width > LINE:
-            line, used = line + 1, width
-        else:
-            used += width
-        if line > LINES:
-            screens.append("")
-            line = 2 if piece == "\n" else 1
-        screens[-1] += piece
-    return screens
+        if lines[-1].endswith("\n") or (used + width > LINE and piece != "\n"):
+            lines.append("")
+            used = 0
+        lines[-1] += piece
+        used += width
+    return lines
 
 
 def _width(character: str) -> float:
@@ -164,6 +166,9 @@ def _workbook(sheet: pd.DataFrame, codebook: Codebook, design: Design) -> bytes:
                 # In a cell that is formatted as text, a typed 1.10 stays 1.10.
                 page.set_column(c, c, COLUMN_WIDTH if wide else 18, plain)
             for r, row in enumerate(rows):
+                # Not every spreadsheet fits a row to its text by itself.
+                lines = max(len(_lines(value)) for value in row) if r else 0
+                page.set_row(r, LINE_HEIGHT * (min(lines, LINES) + 1))
                 for c, value in enumerate(row):
                     if value:  # written as a string, a text is never taken for a formula or a link
                         page.write_string(r, c, value, plain if r else bold)
