@@ -74,7 +74,8 @@ def compare_models(corpus):
     table[["fit, s", "predict, s"]] = [[f"{s:,.1f}" for s in seconds[name]] for name in MODELS]
     table.loc["texts tested", REGIMES] = [f"{scores.n['roberta', r]:,}" for r in REGIMES]
     record.write("accuracy", table.reset_index())
-    gaps = framestudy.compare(rows[rows.model.isin(["roberta", "hybrid", "tuned"])], "roberta")
+    pairs = (rows[rows.model.isin(["roberta", name])] for name in ("hybrid", "tuned"))
+    gaps = pd.concat(framestudy.compare(pair, "roberta") for pair in pairs)
     gaps["gap"] = [
         f"{100 * g.difference:+.1f} ({100 * g.low:+.1f} to {100 * g.high:+.1f})"
         for g in gaps.itertuples()
