@@ -248,3 +248,9 @@ def test_a_row_may_be_deleted_with_its_text(version, tmp_path):
         study(tmp_path, fewer, join=sheet).read()
     rewrite(sheet, lambda sheets: sheets["coding"].pop(1))
     assert len(sampled(study(tmp_path, fewer, join=sheet))) == 23
+    for n in (30, 40):
+        earlier, sheet = sheet, tmp_path / f"{n}.xlsx"
+        draw_sample(study(tmp_path, fewer, join=earlier), n, sheet, earlier=earlier)
+        fewer = fewer[fewer.text != read_sheets(sheet)["coding"][1][2]]
+        rewrite(sheet, code, lambda sheets: sheets["coding"].pop(1))
+        assert len(sampled(study(tmp_path, fewer, join=sheet))) == n - 1

@@ -55,7 +55,12 @@ class EntryReader:
         self.remarks: list[str] = []
         self.sheets: list[Sheet] = []
         self.origins: dict[str, dict[str, str]] = {}  # by column and id, where a joined value stood
-        rows = own_rows(entry, sources, several, self.remarks)
+        self._take_in(own_rows(entry, sources, several, self.remarks), sources, codebook)
+
+    def _take_in(
+        self, rows: pd.DataFrame, sources: dict[str, files.Source], codebook: Codebook | None
+    ) -> None:
+        """Account for the entry's rows. `texts` has each id once, and `table` the usable ones."""
         self.seen = set(rows) - set(FACTS)
         reasons = self._left_out(rows)
         rows = rows.drop(columns=files.LEFT_OUT, errors="ignore")
@@ -68,10 +73,10 @@ class EntryReader:
         order = np.argsort(~usable, kind="stable")
         firsts = order[~rows["id"].iloc[order].duplicated().to_numpy()]
         by_id = dict(zip(rows["id"].iloc[firsts], rows.text.iloc[firsts], strict=True))
-        self.coding = Coding(by_id, codebook or load_codebook(), codebook is not None, entry)
+        self.coding = Coding(by_id, codebook or load_codebook(), codebook is not None, self.entry)
         self.coding.add(rows[usable | (reasons == NO_TEXT)], self.name, list(sources.values()))
         self.texts = self.coding.others(rows).iloc[firsts]
-        self.texts[TICKET] = tickets(self.texts) if drawing or self.joins else ""
+        self.texts[TICKET] = tickets(self.texts) if self.drawing or self.joins else ""
         self.table = self.texts[usable[firsts]].copy()
 
     def _left_out(self, rows: pd.DataFrame) -> np.ndarray:
@@ -88,7 +93,7 @@ class EntryReader:
     def join(self, readers: list["EntryReader"], complete: bool) -> None:
         """A table that several entries join is matched against the texts of them all.
 
-        Where some entry could not be read, a row without a text may be that one's, and is no fault.
+        Where some entry could not be read, a row that matches no text may be that one's.
         """
         for number, join in enumerate(self.joins, 1):
             design = read_design(join) if isinstance(join, Path) else None

@@ -87,7 +87,10 @@ def _earlier(
     if design.lottery == "id" and typed[found.isna()].isin(population["id"]).any():
         refuse(faults)
     listed = population[population[LISTED].notna()]
-    design.texts = dict(zip(listed[LISTED], listed[TICKET], strict=True)) | design.texts
+    tickets = dict(zip(listed[LISTED], listed[TICKET], strict=True)) | design.texts
+    # A row that was deleted is either drawn again, or has gone with its text.
+    design.texts = {name: tickets[name] for name in typed if name in tickets}
+    design.carried = [name for name in design.carried if name in design.texts]
     # A row that is found is written with its whole text, even if that cell was emptied.
     coded["text"] = found.map(listed.set_index("id").text).fillna(coded.text).to_numpy()
     return design, coded, population
