@@ -15,6 +15,7 @@ Rows = Iterator[tuple[int, list[str]]]
 MOST_CHARACTERS = 10_000_000
 HEADER_WITHIN = 30
 SPREADSHEET_ERRORS = ["#N/A", "#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!"]
+UNNAMED = re.compile(r"column \d+")  # what a column without a heading is called
 SURROGATE = re.compile("[\ud800-\udfff]")
 
 

@@ -66,7 +66,7 @@ def read_workbook(path: Path, wanted: Collection[str], sheet: str | None) -> tup
     filled = [any(row) for row in rows]  # a row that is all merged into the one above is not a row
     for top, bottom, column in _merged(path, opened[sheet]):
         if above < top < len(rows) and column < len(rows[top]):
-            for row in compress(rows[top + 1 : bottom + 1], filled[top + 1 :]):
+            for row in compress(rows[top + 1 : bottom + 1], filled[top + 1 : bottom + 1]):
                 row[column] = rows[top][column]
     return rows[above], enumerate(rows[above + 1 :], above + 2)
 

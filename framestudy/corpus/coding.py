@@ -53,7 +53,7 @@ class Coding:
         self._check_decimals(table.filter([*coders, "final", "passage_frame"]), sources)
         if "coder" in table:
             table = table.assign(coder=unify(table.coder))
-        marks = table[["id", *(column for column in used)]]
+        marks = table[["id", *used]]
         records = marks.to_dict("records")
         marked = [
             passages and bool(r.get("passage", "").strip() or r.get("start")) for r in records

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
-from framestudy.corpus.joins import ALIAS, NUMBERED, TICKET
+from framestudy.corpus.joins import ALIAS, NUMBERED, TICKET, checksum_in
 from framestudy.corpus.values import kept, need_column, sameness
 from framestudy.errors import InputError
 
@@ -111,7 +111,7 @@ class Design:
         moved = (
             listed[NUMBERED] & listed[LISTED].ne(listed["id"]) & listed[LISTED].ne(listed[ALIAS])
         )
-        words = corpus[TICKET].str.partition("-")[0]
+        words = corpus[TICKET].map(checksum_in)
         strata = self.stratum(corpus).groupby(words).transform("nunique")
         if moved.any() and (corpus[LISTED].notna() & (strata > 1)).any():
             raise InputError(

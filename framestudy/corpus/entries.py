@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from framestudy.cells import UNNAMED
 from framestudy.codebook import DISPUTE, IRRELEVANT, Codebook, load_codebook, trainable
 from framestudy.corpus import files, values
 from framestudy.corpus.coding import Coding, is_passages
@@ -156,7 +157,7 @@ class EntryReader:
         ]
 
     def _tidy(self, table: pd.DataFrame) -> pd.DataFrame:
-        unnamed = table.filter(regex=r"^column \d+$")
+        unnamed = table[[column for column in table if UNNAMED.fullmatch(column)]]
         table = table.drop(columns=[c for c in unnamed if unnamed[c].str.strip().eq("").all()])
         for column, given in {"issue": self.entry.issue, "context": self.entry.context}.items():
             own = set(map(values.sameness, table.get(column, []))) - {""}

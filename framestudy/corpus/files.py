@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from framestudy import outputs, tables
-from framestudy.cells import MOST_CHARACTERS, SPREADSHEET_ERRORS, cell
+from framestudy.cells import MOST_CHARACTERS, SPREADSHEET_ERRORS, UNNAMED, cell
 from framestudy.corpus.demo import read_demo
 from framestudy.corpus.hansard import read_hansard
 from framestudy.corpus.mfc import read_json
@@ -167,7 +167,7 @@ def further_headers(table: pd.DataFrame, first: bool = True) -> np.ndarray:
     """Marks a survey's further header rows, and the header again where files were run together."""
     marks = np.full(len(table), table.shape[1] > 1)
     for column in table:
-        if marks.any() and not re.fullmatch(r"column \d+", column):
+        if marks.any() and not UNNAMED.fullmatch(column):
             marks[marks] = [
                 fold(v[:200].lstrip("\ufeff")) == fold(column) for v in table[column][marks]
             ]

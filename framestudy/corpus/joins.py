@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from framestudy.cells import UNNAMED
 from framestudy.errors import InputError, suggest
 
 # What the reader knows of each text. A user's columns are in lower case, so these are free.
@@ -37,13 +38,13 @@ def tickets(table: pd.DataFrame) -> list[str]:
     rows = table.reset_index(drop=True)
     sums = rows.text.map(checksum)
     rows = rows.assign(id=rows[ALIAS].mask(rows[NUMBERED], ""))
-    own = [c for c in rows if c not in FACTS and not re.fullmatch(r"column \d+", c)]
+    own = [c for c in rows if c not in FACTS and not UNNAMED.fullmatch(c)]
     copies = rows[sums.duplicated(keep=False)].sort_values(own, kind="stable")
     number = copies.groupby(sums).cumcount().reindex(rows.index, fill_value=0)
-    return [f"{own}-{copy}" for own, copy in zip(sums, number, strict=True)]
+    return [f"{words}-{copy}" for words, copy in zip(sums, number, strict=True)]
 
 
-def _of(ticket: str) -> str:
+def checksum_in(ticket: str) -> str:
     return ticket.partition("-")[0]
 
 
@@ -65,7 +66,7 @@ class Matcher:
     drawn: Mapping[str, str] | None = None
 
     def __post_init__(self) -> None:
-        texts = self.texts.drop_duplicates("id").set_index("id", drop=False)
+        texts = self.texts.drop_duplicates("id")
         facts = texts[["text", NUMBERED, TICKET, LONGER]].itertuples(index=False, name=None)
         self.by_id = dict(zip(texts["id"].tolist(), map(Text._make, facts), strict=True))
         self.names: dict[str, str] = {}
@@ -76,8 +77,8 @@ class Matcher:
         self.holders: dict[str, list[str]] = defaultdict(list)
         for name in Random(0).sample(list(self.by_id), len(self.by_id)):
             self.holders[self.by_id[name].ticket].append(name)
-            self.holders[_of(self.by_id[name].ticket)].append(name)
-        self.in_sheet = set(map(_of, (self.drawn or {}).values()))
+            self.holders[checksum_in(self.by_id[name].ticket)].append(name)
+        self.in_sheet = set(map(checksum_in, (self.drawn or {}).values()))
         self.taken: set[str] = set()
         self.lost = 0
 
@@ -106,7 +107,7 @@ class Matcher:
 
     def _in_place(self, typed: str, shown: str) -> bool:
         named = self._named(typed)
-        return bool(named and shown and _of(self.by_id[named].ticket) == checksum(shown))
+        return bool(named and shown and checksum_in(self.by_id[named].ticket) == checksum(shown))
 
     def _free(self, key: str) -> str | None:
         """A text with this ticket or checksum that no row has yet."""
@@ -118,7 +119,7 @@ class Matcher:
     def _find(self, typed: str, shown: str) -> str:
         named, ticket = self._named(typed), (self.drawn or {}).get(typed)
         seen = checksum(shown) if shown.strip() else None
-        if ticket and seen in (None, _of(ticket)):
+        if ticket and seen in (None, checksum_in(ticket)):
             return self._by_ticket(typed, named, ticket)
         if seen in self.in_sheet:
             raise InputError(
@@ -140,9 +141,11 @@ class Matcher:
     def _by_ticket(self, typed: str, named: str | None, ticket: str) -> str:
         if named and named not in self.taken:
             text = self.by_id[named]
-            if text.ticket == ticket or (not text.numbered and _of(text.ticket) == _of(ticket)):
+            if text.ticket == ticket or (
+                not text.numbered and checksum_in(text.ticket) == checksum_in(ticket)
+            ):
                 return named
-        if found := self._free(ticket) or self._free(_of(ticket)):
+        if found := self._free(ticket) or self._free(checksum_in(ticket)):
             return found
         raise _changed(typed)
 
