@@ -7,8 +7,9 @@ import pandas as pd
 import record
 
 import framestudy
-from framestudy import analysis, jobs
+from framestudy.report import analysis
 from framestudy.settings import REGIMES
+from framestudy.study import jobs
 
 
 def settings(folder, models):

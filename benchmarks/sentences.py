@@ -8,9 +8,9 @@ import pandas as pd
 import record
 
 import framestudy
-from framestudy.sentence_rules import Trial, summarise
-from framestudy.sentence_study import SentenceStudy
-from framestudy.sentences import DEFAULTS
+from framestudy.sentences.rules import DEFAULTS
+from framestudy.sentences.tuning import Trial, summarise
+from framestudy.study.sentences import SentenceStudy
 
 
 def frames(folder):

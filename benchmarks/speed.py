@@ -14,10 +14,12 @@ import record
 import yaml
 
 import framestudy
-from framestudy import cache, encoder, sentences
-from framestudy.checkpoints import locate
-from framestudy.hardware import hardware
-from framestudy.styles import SMALL_ENCODER
+from framestudy import cache
+from framestudy.encoders.checkpoints import locate
+from framestudy.encoders.hardware import hardware
+from framestudy.encoders.styles import SMALL_ENCODER
+from framestudy.encoders.windows import tokenizer_of
+from framestudy.sentences.split import split_sentences
 
 SHORT, LONG = 1, 11  # sentences
 COMMAND = [sys.executable, "-m", "framestudy"]
@@ -25,7 +27,7 @@ COMMAND = [sys.executable, "-m", "framestudy"]
 
 def made_up(corpus, n, length, seed=0):
     """Distinct texts. Each takes its frame from its first sentence."""
-    found = sentences.split(corpus.text)
+    found = split_sentences(corpus.text)
     picks = np.random.default_rng(seed).integers(len(found), size=(n, length))
     words = found.text.to_numpy()
     return pd.DataFrame(
@@ -40,7 +42,7 @@ def made_up(corpus, n, length, seed=0):
 def against_peers(corpus, folder):
     from tokenizers import Tokenizer
 
-    tokenizer = Tokenizer.from_str(encoder.tokenizer_of(locate(SMALL_ENCODER), 256))
+    tokenizer = Tokenizer.from_str(tokenizer_of(locate(SMALL_ENCODER), 256))
     texts = corpus.text.sample(min(len(corpus), 1000), random_state=0).tolist()
     texts = [text[: max(end for _, end in tokenizer.encode(text).offsets)] for text in texts]
     model = framestudy.make_model("hybrid").fit(corpus.text[::10], corpus.frame[::10])
@@ -54,7 +56,7 @@ def against_peers(corpus, folder):
     rows = [("`label`", ours, name, rate) for name, rate in rates.items()]
     labels = [number % 2 for number in range(64)]
     roberta = framestudy.make_model("roberta", epochs=1)
-    import framestudy.models.training as _  # noqa: F401  (neither side's imports are timed)
+    import framestudy.encoders.training as _  # noqa: F401  (neither side's imports are timed)
 
     ours = 64 / record.timed(lambda: roberta.fit(texts[:64], labels))[1]
     bf16 = hardware().precision == "bfloat16"
@@ -74,7 +76,7 @@ STEPS = [
         "read and find copies, Python",
         LONG,
         2000,
-        python("from framestudy.duplicates import *; copy_groups(c.text)"),
+        python("from framestudy.corpus.copies import *; copy_groups(c.text)"),
     ),
     (
         "`lexicon` fit and predict, Python",

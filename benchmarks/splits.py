@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from framestudy.duplicates import copy_groups
+from framestudy.corpus.copies import copy_groups
 
 SOURCES = ["immigration", "guns"]
 NAMES = pd.read_csv(Path(__file__).parents[1] / "framestudy/data/mfc.csv").set_index("code").name

@@ -6,20 +6,20 @@ from typing import Any
 # Each name is imported when first used, so that `import framestudy` is instant.
 _HOMES = {
     "InputError": "errors",
-    "load_codebook": "codebook",
-    "read_corpus": "corpus.assemble",
+    "load_codebook": "corpus.codebooks",
+    "read_corpus": "study.reading",
     "make_model": "models.registry",
     "save_model": "models.store",
     "load_model": "models.store",
-    "agreement": "analysis",
-    "score": "scores",
-    "compare": "scores",
-    "frame_shares": "shares",
-    "share_differences": "shares",
-    "load_study": "study",
-    "train": "labelling",
-    "label": "labelling",
-    "run": "runner",
+    "agreement": "stats.agreement",
+    "score": "stats.scores",
+    "compare": "stats.scores",
+    "frame_shares": "study.shares",
+    "share_differences": "stats.shares",
+    "load_study": "study.study",
+    "train": "archive.train",
+    "label": "archive.label",
+    "run": "report.runner",
 }
 __all__ = list(_HOMES)
 

@@ -4,16 +4,13 @@ import hashlib
 import json
 import os
 import pickle
-import uuid
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from functools import cache
-from importlib.metadata import version
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
-from filelock import FileLock
 from platformdirs import user_cache_path
+
+from framestudy.disk import replacing
 
 T = TypeVar("T")
 DIGEST_BYTES = 32
@@ -26,54 +23,6 @@ def folder() -> Path:
 def key(*parts: object) -> str:
     """A name for a result, from everything that it depends on."""
     return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()
-
-
-def file_checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-@cache
-def code_checksum(*patterns: str) -> str:
-    """Changes when the package's files that match the patterns do."""
-    found = {pattern: sorted(Path(__file__).parent.glob(pattern)) for pattern in patterns}
-    if gone := [pattern for pattern in patterns if not found[pattern]]:
-        raise FileNotFoundError(f"The package has no {gone[0]}, on which cached results depend.")
-    return key([file_checksum(path) for paths in found.values() for path in paths])
-
-
-@cache
-def versions(*libraries: str) -> dict[str, str]:
-    return {library: version(library) for library in libraries}
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A draft that takes the path's place once written, so a file appears whole or not at all."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{uuid.uuid4().hex}{path.suffix}")
-    try:
-        yield draft
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
-@contextmanager
-def lock(path: Path) -> Iterator[None]:
-    """Held by one process at a time, and freed however that process ends.
-
-    It lies beside the path, where processes with different caches all find it.
-    """
-    path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    held = path.with_name(f".{path.name}.lock")
-    with FileLock(held):
-        try:
-            yield
-        finally:
-            with suppress(OSError):  # Windows keeps it until it is released
-                held.unlink()
 
 
 def _entry(name: str) -> Path:

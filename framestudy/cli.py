@@ -61,7 +61,7 @@ def parser() -> argparse.ArgumentParser:
 
 
 def run(given: argparse.Namespace) -> int:
-    from framestudy import runner
+    from framestudy.report import runner
 
     try:
         failures = runner.run(given.study, given.out)
@@ -75,7 +75,7 @@ def run(given: argparse.Namespace) -> int:
 
 
 def init(given: argparse.Namespace) -> None:
-    from framestudy.starter import write_starter
+    from framestudy.study.starter import write_starter
 
     study = write_starter(given.folder)
     print(
@@ -85,8 +85,8 @@ def init(given: argparse.Namespace) -> None:
 
 
 def sample(given: argparse.Namespace) -> None:
-    from framestudy.apply import draw_sample
-    from framestudy.study import load_study
+    from framestudy.study.labels import draw_sample
+    from framestudy.study.study import load_study
 
     n = draw_sample(load_study(given.study), given.n, given.out, given.strata, given.top_up)
     print(
@@ -96,20 +96,18 @@ def sample(given: argparse.Namespace) -> None:
 
 
 def train(given: argparse.Namespace) -> None:
-    from framestudy import labelling
+    from framestudy.archive.train import train as train_model
 
     settings = {"checkpoint": given.checkpoint} if given.checkpoint else {}
-    labelling.train(
-        given.files, given.out, given.model, given.codebook, given.sentences, **settings
-    )
+    train_model(given.files, given.out, given.model, given.codebook, given.sentences, **settings)
     print((given.out / "README.md").read_text("utf-8"))
 
 
 def label(given: argparse.Namespace) -> None:
-    from framestudy import labelling
+    from framestudy.archive.label import label as label_files
 
     options = {key: vars(given)[key] for key in ("codebook", "sentences", "language", "cluster")}
-    rows = labelling.label(given.files, given.out, given.model, **options)
+    rows = label_files(given.files, given.out, given.model, **options)
     print(f"{given.out}: {rows:,} rows were read and labelled.")
 
 

@@ -1,5 +1,6 @@
 """The codebook: which frames there are, and how people write them."""
 
+import json
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -10,9 +11,8 @@ from typing import Any
 
 import pandas as pd
 
-from framestudy.cells import SPREADSHEET_ERRORS
-from framestudy.errors import InputError, fold, refuse, suggest
-from framestudy.tables import parse_json, whole_table
+from framestudy.errors import InputError
+from framestudy.spelling import caseless, suggest
 
 IRRELEVANT = "irrelevant"
 DISPUTE = " | "
@@ -28,7 +28,6 @@ TRIMMINGS = re.compile(r"^(__label__|(frames?|nodes|codes) ?(\\+|>|:) ?)+| (fram
 MISSING = {"NA", "NaN", "nan", "<NA>", "NULL", "null", ".", "character(0)"}
 LIST = re.compile(r"""\[(.*)\]|c\((.*)\)|\{\s*["']choices["']\s*:\s*\[(.*)\]\s*\}""", re.DOTALL)
 LIST_ITEM = re.compile(r""""(?:[^"\\]|\\.)*"|'[^']*'|[^,\s][^,]*""")
-NO_PARENT = {"na", "n/a", "nan", "none", "null", "-"}
 DATA = Path(__file__).parent / "data"
 
 
@@ -71,11 +70,11 @@ class Codebook:
         long = {row.long_name: row.name for row in self.rows if row.long_name}
         names = {IRRELEVANT: IRRELEVANT} | long | {name: name for name in self.merged}
         # A name as it stands wins over another that differs from it only in marks.
-        exact = {fold(written): name for written, name in names.items()}
+        exact = {caseless(written): name for written, name in names.items()}
         return {_plain(written): name for written, name in names.items()} | exact
 
     def _by_code(self, code: str) -> str | None:
-        codes = {fold(row.code): row.name for row in self.rows}
+        codes = {caseless(row.code): row.name for row in self.rows}
         number = NUMBER.fullmatch(code)
         if (exact := codes.get(code.replace(",", "."))) or not number:
             return exact
@@ -86,7 +85,7 @@ class Codebook:
 
     def parse(self, value: str, numbers: bool = True) -> str:
         """The name, before merging, of the frame that a coder typed."""
-        typed = fold(value)
+        typed = caseless(value)
         for written in (typed, _plain(typed), _plain(TRIMMINGS.sub("", typed))):
             if name := self._names.get(written):
                 return name
@@ -126,78 +125,32 @@ def written_frames(value: str) -> list[str]:
             raise InputError(f'"{value[:60]}" lists several frames. Give each text its main one.')
         value = "".join(items).strip()
         if value.startswith('"'):
-            value = parse_json(value, value[:60])
+            value = _unquoted(value)
         value = value.strip("'")
     if not value or value in MISSING:
         return []
     return [name.strip() for name in value.split("|")]
 
 
+def _unquoted(name: str) -> str:
+    try:
+        return json.loads(name)
+    except ValueError:
+        raise InputError(f"{name[:60]} has a broken quote. Was it cut off?") from None
+
+
 def _plain(name: str) -> str:
     """Without the marks that programs put between words. Those of a number stay."""
-    return fold(re.sub(r"[_,]|(?<=[^\W\d])[.\-](?=[^\W\d])", " ", name.replace("&", " and ")))
-
-
-def load_codebook(source: Any = "mfc") -> Codebook:
-    """`mfc`, or a table (a path or a DataFrame) of code, name, description, parent, examples."""
-    if isinstance(source, Codebook):
-        return source
-    if source is None or (isinstance(source, str) and fold(source) == "mfc"):
-        return _mfc()
-    table = whole_table(source if isinstance(source, pd.DataFrame) else Path(source), {"name"})
-    if "name" not in table or len(table) < 2:
-        raise InputError(
-            "A codebook needs two or more rows, with the columns code, name and description. "
-            f"This one has {len(table)}, with: {', '.join(table.columns)}."
-        )
-    table = table.reindex(columns=list(Frame.__annotations__), fill_value="").map(str.strip)
-    for column in ("code", "parent"):
-        table[column] = table[column].str.replace(r"^(\d+)[.,]0$", r"\1", regex=True)
-    faults = [
-        f'{where}: the {column} "{value}" stands twice. Keep one.'
-        for column in ("code", "name")
-        for where, value in table[column][table[column].map(fold).duplicated()].items()
-        if value
-    ] + [
-        f'{where}: "{name}" cannot name a frame. A name is not empty or "irrelevant", and has no |.'
-        for where, name in table["name"].items()
-        if fold(name) in ("", IRRELEVANT) or "|" in name
-    ]
-    faults += [
-        f'{where}: "{value}" is a spreadsheet\'s error. Mend that cell.'
-        for (where, _), value in table.stack().items()
-        if value in SPREADSHEET_ERRORS
-    ]
-    known = {*table.code.map(fold), *table["name"].map(fold)}
-    table.loc[table.parent.map(fold).isin(NO_PARENT - known), "parent"] = ""
-    faults += [
-        f'{where}: the parent "{parent}" is no frame\'s code. Give a code of this table, or a name.'
-        for where, parent in table.parent.items()
-        if re.fullmatch(r"[\d.,e+]+", fold(parent)) and fold(parent) not in known
-    ]
-    refuse(faults)
-    table["examples"] = [tuple(re.findall(r"[^|\s][^|\n]*", text)) for text in table.examples]
-    rows = [Frame(*values) for values in table.itertuples(index=False)]
-    return Codebook(tuple(replace(row, parent=_root(row, rows)) for row in rows))
-
-
-def _root(row: Frame, rows: list[Frame]) -> str:
-    """A parent is another row's name or code, or a new name."""
-    known = {fold(r.parent): Frame("", r.parent) for r in reversed(rows)}
-    known |= {fold(key): r for r in rows for key in (r.code, r.name)}
-    top = row
-    for _ in range(len(rows) + 1):
-        if not top.parent or known[fold(top.parent)] is top:
-            return "" if top is row else top.name
-        top = known[fold(top.parent)]
-    raise InputError(f'The parents of the frame "{row.name}" form a circle. Clear one of them.')
+    return caseless(re.sub(r"[_,]|(?<=[^\W\d])[.\-](?=[^\W\d])", " ", name.replace("&", " and ")))
 
 
 @cache
-def _mfc() -> Codebook:
+def mfc() -> Codebook:
+    """The Policy Frames Codebook, which the Media Frames Corpus uses."""
     examples = pd.read_csv(DATA / "mfc_examples.csv").groupby("name").example.agg(tuple)
-    rows = load_codebook(pd.read_csv(DATA / "mfc.csv")).rows
-    return Codebook(tuple(replace(r, examples=examples.get(r.name, ())) for r in rows), True)
+    rows = pd.read_csv(DATA / "mfc.csv", dtype=str).to_dict("records")
+    frames = (Frame(**row, examples=examples.get(row["name"], ())) for row in rows)
+    return Codebook(tuple(frames), mfc_codes=True)
 
 
 def settle(votes: Sequence[str]) -> str:

@@ -13,7 +13,8 @@ from pydantic import (
     model_validator,
 )
 
-from framestudy.errors import InputError, fold, suggest
+from framestudy.errors import InputError
+from framestudy.spelling import caseless, suggest
 
 RegimeName = Literal["SISC", "AISC", "SIAC", "AIAC"]
 REGIMES: list[Any] = list(get_args(RegimeName))
@@ -24,7 +25,9 @@ def listed(value: Any) -> list:
 
 
 Words = Annotated[list[str], BeforeValidator(listed)]
-Column = Annotated[str, BeforeValidator(lambda name: fold(name) if isinstance(name, str) else name)]
+Column = Annotated[
+    str, BeforeValidator(lambda name: caseless(name) if isinstance(name, str) else name)
+]
 Columns = Annotated[list[Column], BeforeValidator(listed), Field(min_length=1)]
 Regime = Annotated[RegimeName, BeforeValidator(lambda r: str(r).upper())]
 Rule = Literal["evidence", "source", "confidence", "never"]
@@ -34,7 +37,7 @@ def _each_once(mapping: Any) -> Any:
     """Keys are read in any case, so of two that differ only in that, one would be lost."""
     seen: dict[str, Any] = {}
     for key, value in mapping.items() if isinstance(mapping, Mapping) else []:
-        if seen.setdefault(fold(key), value) is not value and seen[fold(key)] != value:
+        if seen.setdefault(caseless(key), value) is not value and seen[caseless(key)] != value:
             raise ValueError(f'"{key}" stands twice, in different spellings. Keep one.')
     return mapping
 

@@ -1,92 +1,97 @@
-"""The frames of a table that a user hands to the statistics, in one spelling each."""
+"""Values as people type them: when two are the same, and which one was meant."""
 
+import datetime
+import difflib
+import html
+import json
+import re
+import unicodedata
 from collections import Counter
+from collections.abc import Iterable
+from typing import Any
 
 import pandas as pd
 
-from framestudy.cells import cell
-from framestudy.codebook import (
-    DISPUTE,
-    IRRELEVANT,
-    NUMBER,
-    Codebook,
-    load_codebook,
-    written_frames,
-)
-from framestudy.corpus.values import sameness
-from framestudy.errors import InputError, refuse, slip_of
+from framestudy.errors import InputError
 
-COLUMNS = ["predicted", "frame"]
+# Only whole entities: html.unescape alone would also read the "&copy" of a link's "&copy=1".
+ENTITY = re.compile(r"&(?:amp;)*(#?\w{1,32};)")
+SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-def respell(table: pd.DataFrame, codebook: Codebook | None) -> pd.DataFrame:
-    """The table with `predicted` and `frame` parsed alike, and "" where either is missing.
-
-    Without a codebook the table's own names are the frames. Slips among them are refused.
-    """
-    typed = {column: table[column].map(cell) for column in COLUMNS}
-    counts = Counter(pd.concat(typed.values()).value_counts(sort=False).to_dict())
-    if codebook:
-        spelt, faults = {}, []
-        for value in counts:
-            try:
-                spelt[value] = codebook.read(value)
-            except InputError as error:
-                faults += error.faults
-        refuse(faults)
-    else:
-        names = _own_names(counts)
-        spelt = {
-            value: DISPUTE.join(names[name] for name in written_frames(value)) for value in counts
-        }
-    table = table.assign(**{column: typed[column].map(spelt).astype(str) for column in COLUMNS})
-    if not codebook:
-        refuse(_slips(table))
-    return table
+def caseless(value: object) -> str:
+    """The form in which values that differ only in case or spaces are equal."""
+    return " ".join(unicodedata.normalize("NFKC", str(value)).split()).casefold()
 
 
-def _own_names(counts: Counter[str]) -> dict[str, str]:
-    """Spellings of one name, or of one frame of `mfc`, become its proper or commonest one."""
-    alike: dict[str, list[str]] = {IRRELEVANT: [IRRELEVANT]}
-    for value, _ in counts.most_common():
-        for name in written_frames(value):
-            alike.setdefault(_in_mfc(name) or _key(name), []).append(name)
-    return {
-        name: key if key in names else names[0] for key, names in alike.items() for name in names
-    }
+def suggest(value: object, known: Iterable[object]) -> str:
+    """A sentence that names the nearest known value, or else the known ones."""
+    names = {caseless(name): str(name) for name in known}
+    nearest = difflib.get_close_matches(caseless(value)[:200], names, n=1)
+    if nearest:
+        return f'Did you mean "{names[nearest[0]]}"?'
+    if not names:
+        return "There are none."
+    more = ", ..." if len(names) > 25 else ""
+    return f"Choose from: {', '.join(list(names.values())[:25])}{more}."
 
 
-def _key(name: str) -> str:
-    return sameness(name.removesuffix(".0"))
-
-
-def _in_mfc(name: str) -> str | None:
-    try:
-        return load_codebook().parse(name, numbers=False)
-    except InputError:
+def slip_of(value: object, known: Iterable[object]) -> str | None:
+    """The known name that this is a letter away from. Names such as "Frame A" are meant to be."""
+    typed, names = caseless(value), {caseless(name): str(name) for name in known}
+    if len(typed) < 4 or re.search(r"\d|\b\w\b", typed):
         return None
+    for near in difflib.get_close_matches(typed, names, 5, 0.8):
+        matched = sum(
+            block.size for block in difflib.SequenceMatcher(None, typed, near).get_matching_blocks()
+        )
+        if max(len(typed), len(near)) - matched == 1:
+            return names[near]
+    return None
 
 
-def _slips(table: pd.DataFrame) -> list[str]:
-    """Numbers among names, and names that are nearly a commoner one or a frame of `mfc`."""
-    columns = [table[c].value_counts().rename(lambda v: v.split(DISPUTE)[0]) for c in COLUMNS]
-    in_both = set(columns[0].index) & set(columns[1].index)
-    counts = pd.concat(columns).groupby(level=0).sum().drop(["", IRRELEVANT], errors="ignore")
-    names = list(counts.sort_values(ascending=False, kind="stable").index)
-    numbers = [name for name in names if NUMBER.fullmatch(name)]
-    if numbers and set(names) - {*numbers, "Other"}:
-        return [f'"{numbers[0]}" is a number, and no codebook is named. Give it as `codebook`.']
-    usual = [name for name in names if _in_mfc(name)]
-    mfc = load_codebook().frames if 2 * len(usual) >= len(names) else []
-    faults = []
-    for place, name in enumerate(names):
-        if name in usual:
-            continue
-        # A name that both the model and the coders use is no slip of the hand.
-        known = mfc if name in in_both else [*mfc, *in_both, *names[:place]]
-        if meant := slip_of(name, known):
-            faults.append(
-                f'"{name}" looks like a slip. Did you mean "{meant}"? If it is a frame of its '
-                "own, give your `codebook`."
-            )
-    return faults
+def unescape(text: str) -> str:
+    """The text without HTML entities, to find words in. Offsets count in the text as it is."""
+    if "&" not in text:
+        return text
+    return ENTITY.sub(lambda found: html.unescape(f"&{found[1]}"), text)
+
+
+def cell(value: Any) -> str:
+    """A value of any type as the string that a CSV file would hold."""
+    if isinstance(value, str):
+        # Half of an emoji, where a text was cut by its length in UTF-16, cannot be stored.
+        return value if value.isascii() else SURROGATE.sub("\ufffd", value)
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, list | tuple | dict):
+        return cell(json.dumps(value, ensure_ascii=False, default=cell)) if value else ""
+    if pd.isna(value):
+        return ""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    if isinstance(value, datetime.date):
+        return value.isoformat().removesuffix("T00:00:00")
+    return str(value)
+
+
+def sameness(value: Any) -> str:
+    """What values share that differ only in case or spaces."""
+    return caseless(cell(value)).replace(" ", "")
+
+
+def unify(values: pd.Series) -> pd.Series:
+    """Each value in its commonest spelling."""
+    tidy = pd.Series([" ".join(cell(value).split()) for value in values], values.index, dtype=str)
+    spellings: dict[str, str] = {}
+    for value, _ in Counter(tidy).most_common():
+        spellings.setdefault(sameness(value), value)
+    return tidy.map({value: spellings[sameness(value)] for value in tidy.unique()}).astype(str)
+
+
+def need_column(table: pd.DataFrame, column: str, key: str) -> pd.Series:
+    if column not in table:
+        raise InputError(
+            f'`{key}`: there is no column "{column}". {suggest(column, table.columns)}'
+        )
+    return table[column]

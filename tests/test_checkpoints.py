@@ -14,9 +14,12 @@ import transformers
 from huggingface_hub import errors
 from safetensors.torch import load_file, save_file
 
-from framestudy import InputError, cache, encoder, hardware, load_model, make_model, save_model
-from framestudy.checkpoints import locate
-from framestudy.styles import locate_encoder
+from framestudy import InputError, load_model, make_model, save_model
+from framestudy.encoders import frozen, hardware
+from framestudy.encoders.checkpoints import locate
+from framestudy.encoders.frozen import Frozen
+from framestudy.encoders.styles import locate_encoder
+from framestudy.fingerprint import code_checksum
 
 ROWS = planted.corpus(6)
 
@@ -114,7 +117,7 @@ def test_an_encoders_own_pooling_prompt_and_length_are_used(pooling, pool, backe
     describe(
         folder, pooling, "Normalize", prompt="cost bana ", max_seq_length=8, do_lower_case=True
     )
-    frozen = encoder.Frozen(locate_encoder(str(folder)), 256, backend)
+    frozen = Frozen(locate_encoder(str(folder)), 256, backend)
     vectors = frozen.embed(["POLICE bepo theft diru nurse"]).vectors[:, 0]
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
     body = transformers.AutoModel.from_pretrained(folder)
@@ -165,7 +168,7 @@ def test_a_failed_int8_export_is_recorded_and_tried_again(folder, empty_cache, m
         patch.setattr(torch.onnx, "export", lambda *_, **__: 1 / 0)
         assert model.provenance()["precision"] == "float32"
         assert len(fit(folder).predict(["cost"])) == 1
-    encoder._int8.cache_clear()  # as in the next process
+    frozen._int8.cache_clear()  # as in the next process
     assert model.provenance()["precision"] == "int8"
 
 
@@ -215,8 +218,8 @@ def test_a_failed_download_names_its_cause(cause, message, monkeypatch):
 
 
 def test_code_that_has_moved_is_not_passed_over():
-    with pytest.raises(FileNotFoundError, match="moved.py"):
-        cache.code_checksum("encoder.py", "moved.py")
+    with pytest.raises(FileNotFoundError, match="gone.py"):
+        code_checksum("framestudy.encoders.frozen", "framestudy.encoders.gone")
 
 
 def test_an_encoder_whose_style_cannot_be_learned_offline_is_refused(folder, tmp_path, monkeypatch):

@@ -13,9 +13,10 @@ import planted
 import psutil
 import pytest
 
-from framestudy import cli, load_study, publish
+from framestudy import cli, load_study
 from framestudy.models.lexicon import Lexicon
-from framestudy.starter import shipped
+from framestudy.report import publish
+from framestudy.study.starter import shipped
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
 

@@ -6,7 +6,8 @@ import planted
 import pytest
 from test_statistics import predictions
 
-from framestudy import analysis, compare, findings, frame_shares, load_study, read_corpus, score
+from framestudy import agreement, compare, frame_shares, load_study, read_corpus, score
+from framestudy.report import analysis, findings
 
 
 def group(name, n, coded, share=0.75, sampled=None):
@@ -164,7 +165,7 @@ def test_agreement_between_coders():
 
     def told(*coders):
         corpus = read_corpus(rows, columns={"frame": list(coders)})
-        return findings.on_agreement(analysis.agreement(corpus), analysis.disputes(corpus))
+        return findings.on_agreement(agreement(corpus), analysis.disputes(corpus))
 
     agreed, disputed = told("a", "b")
     assert agreed.endswith("read 4 texts and all agreed on 75%. Krippendorff's alpha is 0.53.")

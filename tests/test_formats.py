@@ -5,7 +5,7 @@ import json
 import pytest
 
 from framestudy import InputError, load_study, read_corpus
-from framestudy.starter import shipped
+from framestudy.study.starter import shipped
 
 BODY = "RENTS RISE\n\nRents rose again. Police were called."
 
@@ -116,7 +116,7 @@ def test_hansard_holds_only_the_speakers_words(version, debate, tmp_path):
 
 
 def test_the_demo_is_the_stated_sample():
-    from framestudy.corpus import demo
+    from framestudy.corpus.formats import demo
 
     corpus = read_corpus("demo:paragraphs")
     coded = corpus[corpus.frame.notna()]

@@ -7,10 +7,12 @@ import pytest
 from sklearn.base import clone
 from sklearn.linear_model import Ridge
 
-from framestudy import encoder, load_study, make_model
-from framestudy.adapt import ALONE, BOTH, Adaptation
-from framestudy.checkpoints import locate
+from framestudy import load_study, make_model
+from framestudy.encoders.checkpoints import locate
+from framestudy.encoders.frozen import forgetting
+from framestudy.encoders.windows import cut_into_windows, tokenizer_of
 from framestudy.models import ridge
+from framestudy.study.adapt import ALONE, BOTH, Adaptation
 
 TRAIN = pd.DataFrame(
     [
@@ -39,7 +41,7 @@ def test_a_frame_that_shows_only_after_a_thousand_tokens_is_found(name, settings
     model = make_model(name, **settings).fit(TRAIN.text, TRAIN.frame)
     filler = "I thank the chair, and I am glad to be here again on this fine afternoon. " * 70
     texts = [filler + (words + " ") * 8 for words in UNSEEN.values()]
-    assert len(encoder.windows(encoder.tokenizer_of(locate(planted.SMALL), 1000), [filler])[0]) > 1
+    assert len(cut_into_windows(tokenizer_of(locate(planted.SMALL), 1000), [filler])[0]) > 1
     assert model.predict(texts).tolist() == list(UNSEEN)
 
 
@@ -55,7 +57,7 @@ def test_int8_agrees_with_full_precision_and_ignores_the_batch():
     model = make_model("hybrid").fit(TRAIN.text, TRAIN.frame)
     if model.provenance()["device"] == "cpu":
         assert model.provenance()["precision"] == "int8"
-        with encoder.forgetting():
+        with forgetting():
             alone = np.vstack([model.predict_proba([text]) for text in texts])
             assert np.allclose(alone, model.predict_proba(texts), atol=1e-9, rtol=0)
     quick = model.predict_proba(texts)

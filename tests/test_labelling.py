@@ -15,17 +15,18 @@ from framestudy import (
     InputError,
     cli,
     label,
-    labelling,
     load_model,
     load_study,
     make_model,
     save_model,
     train,
 )
-from framestudy.apply import Application, draw_sample
+from framestudy.archive import batches
+from framestudy.archive.label import Labeller
+from framestudy.corpus.formats.spreadsheets import read_sheets
+from framestudy.corpus.tables import whole_table
 from framestudy.models.registry import MODELS
-from framestudy.spreadsheets import read_sheets
-from framestudy.tables import whole_table
+from framestudy.study.labels import Application, draw_sample
 
 STORED = Path(__file__).parent / "stored"
 ROWS, NEW = planted.corpus(9), planted.corpus(6, seed=1)
@@ -75,7 +76,7 @@ MODEL = STORED / "svm-format-1"
 
 @pytest.mark.parametrize("name", ["in.csv", "in.jsonl", "in.parquet"])
 def test_label_keeps_every_row_and_column(name, tmp_path, monkeypatch):
-    monkeypatch.setattr(labelling, "ROWS_AT_ONCE", 2)
+    monkeypatch.setattr(batches, "ROWS_AT_ONCE", 2)
     table = pd.DataFrame(
         {
             "ID": ["007", "007", "x", "y", "z"],
@@ -115,10 +116,10 @@ def test_label_keeps_every_row_and_column(name, tmp_path, monkeypatch):
 
 
 def test_label_goes_on_where_it_stopped(tmp_path, monkeypatch):
-    monkeypatch.setattr(labelling, "ROWS_AT_ONCE", 5)
+    monkeypatch.setattr(batches, "ROWS_AT_ONCE", 5)
     NEW.to_csv(tmp_path / "in.csv", index=False)
     label(tmp_path / "in.csv", tmp_path / "whole.csv", MODEL)
-    calls, call = [], labelling.Labeller.__call__
+    calls, call = [], Labeller.__call__
 
     def stopping(labeller, batch):
         calls.append(len(batch[0]))
@@ -126,7 +127,7 @@ def test_label_goes_on_where_it_stopped(tmp_path, monkeypatch):
             raise KeyboardInterrupt
         return call(labeller, batch)
 
-    monkeypatch.setattr(labelling.Labeller, "__call__", stopping)
+    monkeypatch.setattr(Labeller, "__call__", stopping)
     with pytest.raises(KeyboardInterrupt):
         label(tmp_path / "in.csv", tmp_path / "out.csv", MODEL)
     assert not (tmp_path / "out.csv").exists()
@@ -229,10 +230,10 @@ def test_a_cluster_gives_the_same_results_when_a_worker_is_killed(tmp_path, monk
     import psutil
     from distributed import Client, LocalCluster
 
-    from framestudy import jobs
+    from framestudy.study import jobs
 
     settings = planted.settings(planted.corpus(20), models=["svm", "lexicon"])
-    monkeypatch.setattr(labelling, "ROWS_AT_ONCE", 4)
+    monkeypatch.setattr(batches, "ROWS_AT_ONCE", 4)
     label(NEW, tmp_path / "here.csv", MODEL)
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
     with (

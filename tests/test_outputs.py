@@ -15,18 +15,9 @@ from nbconvert.filters import markdown2html
 from test_faults import contents, quick_study
 from test_labelling import MODEL, NEW, ROWS
 
-from framestudy import (
-    InputError,
-    cache,
-    cli,
-    label,
-    load_study,
-    publish,
-    read_corpus,
-    runner,
-    train,
-)
-from framestudy.apply import draw_sample
+from framestudy import InputError, cli, disk, label, load_study, read_corpus, train
+from framestudy.report import publish, runner
+from framestudy.study.labels import draw_sample
 
 
 def build(out, include_text=True, **files):
@@ -49,7 +40,7 @@ def test_processes_with_different_caches_take_turns(tmp_path):
 
 
 def test_a_lock_holds_whatever_the_cache(tmp_path, monkeypatch):
-    monkeypatch.setattr(cache, "FileLock", partial(FileLock, timeout=0))
+    monkeypatch.setattr(disk, "FileLock", partial(FileLock, timeout=0))
     with publish.drafting(tmp_path / "out"):
         monkeypatch.setenv("FRAMESTUDY_CACHE", str(tmp_path / "other"))
         with pytest.raises(Timeout):
@@ -137,7 +128,7 @@ def test_files_that_are_saved_during_a_run_do_not_reach_its_pages(tmp_path, monk
     cell += "print('N', len(s.corpus), len(s.codebook.frames))"
     run, fill = quick_study(tmp_path, cell, codebook="book.csv"), runner._fill_cache
     (tmp_path / "book.csv").write_text("name\nEconomic\nCrime\nHealth\n")
-    checksum = cache.file_checksum(tmp_path / "texts.csv")
+    checksum = disk.file_checksum(tmp_path / "texts.csv")
 
     def saving(*given):
         NEW.to_csv(tmp_path / "texts.csv", index=False)

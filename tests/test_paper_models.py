@@ -105,7 +105,7 @@ def test_the_same_seed_gives_the_same_predictions(tiny):
 def test_quick_dropout_drops_at_the_rate_asked_for():
     import torch
 
-    from framestudy.models.training import QuickDropout, seeded
+    from framestudy.encoders.training import QuickDropout, seeded
 
     with seeded(0), QuickDropout():
         kept = torch.nn.Dropout(0.1)(torch.ones(1001, 201))

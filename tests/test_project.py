@@ -17,7 +17,8 @@ import yaml
 from test_formats import talker
 from test_labelling import fill
 
-from framestudy import cli, load_study, read_corpus, runner
+from framestudy import cli, load_study, read_corpus
+from framestudy.report import runner
 
 ROOT = Path(__file__).parents[1]
 

@@ -12,7 +12,7 @@ import planted
 import pytest
 
 from framestudy import cli, load_study, score
-from framestudy.starter import write_starter
+from framestudy.study.starter import write_starter
 
 HOSTILE = "=cmd() <script>alert(1)</script> $a^$"
 

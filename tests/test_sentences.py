@@ -6,10 +6,12 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from test_hybrid import TRAIN, UNSEEN
 
-from framestudy import InputError, cli, load_study, sentences, train
-from framestudy.sentence_rules import Trial
-from framestudy.sentence_study import SentenceStudy
-from framestudy.sentences import Thresholds, tag
+from framestudy import InputError, cli, load_study, train
+from framestudy.sentences.measures import measure
+from framestudy.sentences.rules import Thresholds, tag
+from framestudy.sentences.split import split_sentences
+from framestudy.sentences.tuning import Trial
+from framestudy.study.sentences import SentenceStudy
 
 
 @settings(max_examples=200, deadline=None, derandomize=True, database=None)
@@ -17,16 +19,16 @@ from framestudy.sentences import Thresholds, tag
 @example("I\u202f.\u2009I\x85.")
 @given(st.text("ab IZ.?!\n\r\t\"'’é😀。中\u00a0", max_size=60))
 def test_offsets_cut_out_exactly_the_sentences_and_nothing_is_lost(text):
-    found = sentences.split([text])
+    found = split_sentences([text])
     assert [text[row.start : row.end] for row in found.itertuples()] == found.text.tolist()
     assert "".join("".join(found.text).split()) == "".join(text.split())
 
 
 @pytest.mark.parametrize("language", ["de", "DE", "de-DE", "de_AT", "deu"])
 def test_a_language_has_its_rules_however_its_code_is_written(language):
-    assert len(sentences.split(["Am 3. Oktober kam er bzw. sie. Dann ging er."], language)) == 2
+    assert len(split_sentences(["Am 3. Oktober kam er bzw. sie. Dann ging er."], language)) == 2
     with pytest.raises(InputError, match="not a language code"):
-        sentences.split(["Ja."], "German")
+        split_sentences(["Ja."], "German")
 
 
 MEASURES = pd.DataFrame(
@@ -102,7 +104,7 @@ def test_a_planted_off_topic_sentence_gets_none(tmp_path):
     assert out.predicted.tolist() == ["Crime", "none", "Health", "", "Health"]
     assert texts[0][int(out.start[1]) : int(out.end[1])] == "My cat likes jam."
     twins = pd.Series([UNSEEN["Health"]] * 3, list("aab"))
-    assert sentences.measure(model, twins).step.round(6).tolist() == [np.inf, 0, np.inf]
+    assert measure(model, twins).step.round(6).tolist() == [np.inf, 0, np.inf]
 
 
 @pytest.mark.parametrize(

@@ -7,18 +7,10 @@ from scipy import stats
 from sklearn.metrics import f1_score
 from statsmodels.stats.contingency_tables import mcnemar
 
-from framestudy import (
-    InputError,
-    analysis,
-    compare,
-    findings,
-    frame_shares,
-    load_codebook,
-    score,
-    scores,
-    share_differences,
-)
-from framestudy.correction import Cell, corrected
+from framestudy import InputError, compare, frame_shares, load_codebook, score, share_differences
+from framestudy.report import analysis, findings
+from framestudy.stats import scores
+from framestudy.stats.correction import Cell, corrected
 
 
 def predictions(frame, fold=0, **models):

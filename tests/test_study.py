@@ -5,10 +5,12 @@ import pandas as pd
 import planted
 import pytest
 
-from framestudy import InputError, analysis, findings, jobs, load_study, score
-from framestudy import study as study_module
-from framestudy.duplicates import copy_groups
+from framestudy import InputError, load_study, score
+from framestudy.corpus.copies import copy_groups
 from framestudy.models.baselines import SVM
+from framestudy.report import analysis, findings
+from framestudy.study import jobs
+from framestudy.study import study as study_module
 
 
 def study_of(table, **more):

@@ -11,8 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from framestudy import InputError, read_corpus
-from framestudy.cells import MOST_CHARACTERS
-from framestudy.tables import to_csv
+from framestudy.corpus.formats.cells import MOST_CHARACTERS
+from framestudy.corpus.writing import to_csv
 
 CLEAN = pd.DataFrame(
     {

@@ -3,7 +3,8 @@
 import pandas as pd
 import pytest
 
-from framestudy import InputError, agreement, analysis, load_codebook, read_corpus
+from framestudy import InputError, agreement, load_codebook, read_corpus
+from framestudy.report import analysis
 
 
 def table(**columns):
@@ -184,7 +185,7 @@ def test_coders_as_columns_or_rows():
     assert analysis.disputes(wide).coders.tolist() == ["a: Crime, b: Policy"]
     assert analysis.confused_frames(wide).to_numpy().tolist() == [["Crime", "Policy", 3]]
     # Six Crime and four Policy votes; each of three texts adds 2 to the disagreeing pairs.
-    assert analysis.agreement(wide).alpha[0] == pytest.approx(1 - 9 * 6 / (2 * 6 * 4))
+    assert agreement(wide).alpha[0] == pytest.approx(1 - 9 * 6 / (2 * 6 * 4))
 
 
 def test_two_digit_years_and_weekdays():

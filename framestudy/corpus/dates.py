@@ -10,8 +10,8 @@ from typing import Literal
 import pandas as pd
 from dateutil import parser
 
-from framestudy.cells import cell
-from framestudy.errors import InputError, fold, refuse
+from framestudy.errors import InputError, refuse
+from framestudy.spelling import caseless, cell
 
 ISO = re.compile(r"\d{4}-\d\d-\d\d(?!\d)")
 THREE_NUMBERS = re.compile(r"(?<![\d./:\-])(\d{1,2})[./\- ]+(\d{1,2})[./\- ]+(\d{4}|\d\d)(?![\d:])")
@@ -111,7 +111,7 @@ def _date(value: str, date_format: str | None, order: str | None, workbook: bool
         return datetime.date.fromisoformat(value[:10])
     if date_format and date_format != "%s":
         name, english = _month(value)
-        translated = WORD.sub(lambda word: english if word[0] == name else word[0], fold(value))
+        translated = WORD.sub(lambda word: english if word[0] == name else word[0], caseless(value))
         return _by_format(translated, date_format.replace("%B", "%b"))
     if DAY_COUNT.fullmatch(value):
         if not workbook:
@@ -145,13 +145,13 @@ def _in_english(value: str) -> datetime.date:
 def _translated(value: str) -> str:
     """With its month's name in English, and without other words, such as the weekday."""
     name, english = _month(value)
-    translated = WORD.sub(lambda word: f" {english} " if word[0] == name else " ", fold(value))
+    translated = WORD.sub(lambda word: f" {english} " if word[0] == name else " ", caseless(value))
     return re.sub(r"[.,](?!\d)|(?<!\d)[.,]", " ", translated)
 
 
 def _month(value: str) -> tuple[str, str]:
     """The word that names the month, and that month in English."""
-    words = WORD.findall(fold(value))
+    words = WORD.findall(caseless(value))
     whole = [word for word in words if word in _months("wide")]
     short = [word for word in words if word in _months("abbreviated")]
     # A weekday comes first, and may be written like a month: "mar., 7 dic. 2017".
@@ -172,7 +172,7 @@ def _months(width: Literal["wide", "abbreviated"]) -> dict[str, set[int]]:
     for language in LANGUAGES.split():
         for context in ("format", "stand-alone"):
             for month, name in get_month_names(width, context, language).items():
-                for word in WORD.findall(fold(name))[-1:]:
+                for word in WORD.findall(caseless(name))[-1:]:
                     months[word].add(month)
     return dict(months)
 

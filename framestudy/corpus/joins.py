@@ -11,16 +11,17 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from framestudy.cells import UNNAMED
-from framestudy.errors import InputError, suggest
+from framestudy.corpus.formats.cells import UNNAMED
+from framestudy.errors import InputError
+from framestudy.spelling import suggest
 
 # What the reader knows of each text. A user's columns are in lower case, so these are free.
-SOURCE = "SOURCE"  # the file that it came from
+INPUT = "INPUT"  # the file that it came from
 NUMBERED = "NUMBERED"  # its id is only its row's number
 ALIAS = "ALIAS"  # its id without a prefix
 TICKET = "TICKET"  # its checksum, and which copy it is
 LONGER = "LONGER"  # framestudy 0.1 may have read only some of its words
-FACTS = [SOURCE, NUMBERED, ALIAS, TICKET, LONGER]
+FACTS = [INPUT, NUMBERED, ALIAS, TICKET, LONGER]
 
 UNSEEN = re.compile(r"[\x00-\x1f\x7f\ufeff\ufffe\uffff]")
 ROUNDED = re.compile(r"\d([.,]\d+)?[eE]\+?\d+|\d{15}0+")

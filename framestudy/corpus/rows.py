@@ -1,82 +1,150 @@
-"""An entry's files and joins as tables of strings, with the column names that the study gives."""
+"""The one reader: any input as chunks of rows, for studies, archives and coded sentences alike."""
 
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
 import pandas as pd
 
-from framestudy.corpus import files
-from framestudy.corpus.coders import name_coders, text_numbers
-from framestudy.corpus.joins import ALIAS, LONGER, NUMBERED, SOURCE
-from framestudy.errors import InputError, fold, refuse
-from framestudy.settings import Entry
-from framestudy.tables import whole_table
+from framestudy.corpus import tables
+from framestudy.corpus.formats.cells import LEFT_OUT, SPREADSHEET_ERRORS, UNNAMED, Input
+from framestudy.corpus.formats.documents import read_plain_text, read_word_document
+from framestudy.corpus.formats.hansard import read_hansard
+from framestudy.corpus.formats.mfc import read_json
+from framestudy.corpus.formats.textfiles import not_utf8
+from framestudy.corpus.sheets import in_one_piece
+from framestudy.errors import InputError
+from framestudy.spelling import caseless, cell
+
+TEXT_NAMES = {"text", "body", "content", "article", "speech", "tweet", "full_text", "message"}
+# What Qualtrics and SurveyMonkey put in further rows of their header.
+SURVEY_HEADER = re.compile(r'\{"ImportId":.*|Response ?ID|Open-Ended Response')
+# Files that may well hold texts, and so are refused rather than passed over.
+UNREADABLE = {".pdf", ".doc", ".rtf", ".odt", ".md", ".html", ".htm", ".zip", ".gz"}
+# A format that is no table gives records: dicts with `text`, and any other columns.
+READERS: dict[str, Callable[[Path], Iterable[dict]]] = {
+    ".json": read_json,
+    ".xml": read_hansard,
+}
+DOCUMENTS: dict[str, Callable[[Path], str]] = {".txt": read_plain_text, ".docx": read_word_document}
 
 
-def own_rows(
-    entry: Entry, sources: dict[str, files.Source], several: bool, remarks: list[str]
-) -> pd.DataFrame:
-    """Every row of the entry's files, with an id and a text. `several` says there are others."""
-    tables, faults = {}, []
-    for name, source in sources.items():
-        try:
-            tables[name] = name_coders(_file_rows(entry, name, source), entry, name, remarks)
-        except InputError as error:
-            faults += error.faults
-    refuse(faults)
-    facts = []
-    for name, rows in tables.items():
-        numbered, longer = "id" not in rows, len(entry.columns.get("text", [])) > 1
-        if numbered:
-            numbers = text_numbers(rows)
-            ids = files.row_ids(name, numbers, several or len(sources) > 1)
-            aliases = files.row_ids(name, numbers, len(sources) > 1)
+@dataclass
+class Chunk:
+    """Rows of strings under the input's own headings. `start` rows came before them.
+
+    `left_out` says for each row why it is no text at all, or is "".
+    """
+
+    name: str
+    cells: pd.DataFrame
+    text_column: str
+    left_out: pd.Series
+    start: int
+
+    def texts(self) -> pd.Series:
+        return without_errors(self.cells[self.text_column])
+
+    def column(self, name: str) -> pd.Series | None:
+        """The column with this heading, in any case."""
+        return self.cells.rename(columns=caseless).get(name)
+
+    def ids(self, several: bool) -> list[str]:
+        """The input's own ids, or else numbers. `several` says that there are other inputs."""
+        own = self.column("id")
+        numbers = range(self.start, self.start + len(self.cells))
+        return row_ids(self.name, numbers, several) if own is None else own.tolist()
+
+
+def readable_suffixes() -> set[str]:
+    return {*READERS, *DOCUMENTS, *tables.SUFFIXES}
+
+
+def read_chunks(
+    name: str, data: Input, text: Sequence[str] = (), sheet: str | None = None
+) -> Iterator[Chunk]:
+    """At least one chunk, if only an empty one. `text` names the text's columns, if unusual."""
+    start = 0
+    for cells in _tables(name, data, text, sheet):
+        left_out = cells.pop(LEFT_OUT) if LEFT_OUT in cells else pd.Series("", cells.index)
+        yield Chunk(name, cells, _text_column(name, cells.columns, text), left_out, start)
+        start += len(cells)
+
+
+def _tables(
+    name: str, data: Input, text: Sequence[str], sheet: str | None
+) -> Iterator[pd.DataFrame]:
+    if isinstance(data, Path) and data.suffix.lower() in READERS | DOCUMENTS:
+        yield _records(name, data)
+        return
+    if isinstance(data, Path) and data.suffix.lower() in UNREADABLE:
+        raise InputError(
+            f"{name}: this kind of file cannot be read. Save it as one of "
+            f"{', '.join(sorted(readable_suffixes()))}, or leave it out with a pattern such as "
+            f"*.txt."
+        )
+    for number, table in enumerate(tables.read_table(data, text or TEXT_NAMES, sheet)):
+        headers = further_headers(table, first=number == 0)
+        if headers.any():
+            table[LEFT_OUT] = np.where(headers, "further rows of the header", "")
+        yield in_one_piece(table)
+
+
+def _records(name: str, path: Path) -> pd.DataFrame:
+    suffix = path.suffix.lower()
+    try:
+        if suffix in READERS:
+            records = list(READERS[suffix](path))
         else:
-            ids = aliases = [given.strip() for given in rows["id"].tolist()]
-        about = name, numbered, longer or name.lower().endswith(".docx")
-        facts += [
-            (entry.id_prefix + i, alias, *about) for i, alias in zip(ids, aliases, strict=True)
-        ]
-    table = pd.concat(tables.values()).fillna("")
-    columns = {"id": str, ALIAS: str, SOURCE: str, NUMBERED: bool, LONGER: bool}
-    table = table.assign(**pd.DataFrame(facts, table.index, list(columns)).astype(columns))
-    table["text"] = files.without_errors(table.text)
-    nameless = table[table[ALIAS].eq("") & table.text.str.strip().ne("")]
-    if files.LEFT_OUT in table:
-        nameless = nameless[nameless[files.LEFT_OUT] == ""]
-    refuse([f"{where}: this text has no id. Give it one." for where in nameless.index])
+            words = DOCUMENTS[suffix](path)
+            records = [{"id": name.removesuffix(path.suffix), "file": path.name, "text": words}]
+    except UnicodeError as error:
+        raise not_utf8(path) from error
+    table = pd.DataFrame(records or {"text": []}, dtype=object).map(cell).astype(str)
+    table.index = pd.Index([f"{name}, {r.get('id', i)}" for i, r in enumerate(records, 1)])
+    for where, words in table.get("text", pd.Series()).items():
+        tables.check_length(words, str(where))
     return table
 
 
-def _file_rows(entry: Entry, name: str, source: files.Source) -> pd.DataFrame:
-    texts = entry.columns.get("text", [])
-    table = pd.concat(files.read_chunks(name, source, texts, entry.sheet)).rename(columns=fold)
-    named = next((column for column in texts if column in table), next(iter(texts), None))
-    column = files.text_column(name, table.columns, named)
-    table = _renamed(table.fillna(""), {**entry.columns, "text": texts or [column]})
-    if "frame" in table and table.frame.ne("").all():  # readr writes every empty cell as NA
-        table["text"] = table.text.mask(table.text.eq("NA") & table.frame.eq("NA"), "")
-    return table
+def further_headers(table: pd.DataFrame, first: bool = True) -> np.ndarray:
+    """Marks a survey's further header rows, and the header again where files were run together."""
+    marks = np.full(len(table), table.shape[1] > 1)
+    for column in table:
+        if marks.any() and not UNNAMED.fullmatch(column):
+            marks[marks] = [
+                caseless(v[:200].lstrip("\ufeff")) == caseless(column) for v in table[column][marks]
+            ]
+    for place, row in enumerate(table[:2].to_numpy() if first else [], 1):
+        if any(map(SURVEY_HEADER.fullmatch, row)):
+            marks[:place] = True
+    return marks
 
 
-def joined_rows(
-    join: files.Source, entry: Entry, origin: str, sheet: bool, remarks: list[str]
-) -> pd.DataFrame:
-    """A join's rows, with the id as it was typed. A coding sheet's `text` is the whole text."""
-    keys = {"id", "file", "filename", "file name", *entry.columns.get("id", [])}
-    columns = {new: old for new, old in entry.columns.items() if not (sheet and new == "text")}
-    rows = files.in_one_piece(whole_table(join, keys))
-    rows = _renamed(rows[~files.further_headers(rows)], columns)
-    if not (key := next((c for c in ["id", *rows] if c in keys and c in rows), None)):
-        raise InputError(f'{origin} needs a column "id" or "file". It has: {", ".join(rows)}.')
-    typed = rows.pop(key).str.strip()
-    return name_coders(rows.assign(id=typed), entry, origin, remarks)
+def without_errors(texts: pd.Series) -> pd.Series:
+    """A spreadsheet takes "=yes" or "-no" for a formula. The error left in its place is no text."""
+    return texts.mask(texts.isin(SPREADSHEET_ERRORS), "")
 
 
-def _renamed(table: pd.DataFrame, columns: dict[str, list[str]]) -> pd.DataFrame:
-    """Apply `columns`. A column that already has a wanted name makes way, and is kept."""
-    new = {old[0]: name for name, old in columns.items() if name != "frame" and old[0] in table}
-    if len(texts := columns.get("text", [])) > 1 and set(texts) & set(table):
-        # Several columns, such as a title and a body, become the paragraphs of one text.
-        whole = ["\n\n".join(filter(str.strip, row)) for row in table.filter(texts).to_numpy()]
-        table = table.assign(WHOLE=pd.array(whole, dtype=str))
-        new = {old: name for old, name in new.items() if name != "text"} | {"WHOLE": "text"}
-    displaced = {name: f"input_{name}" for name in new.values() if name in table}
-    return table.rename(columns=displaced | new)
+def row_ids(name: str, rows: Iterable[int], several: bool) -> list[str]:
+    """Ids for an input that has none: from 1, after the file's name where there are several."""
+    prefix = f"{Path(name).with_suffix('').as_posix()}-" if several else ""
+    return [f"{prefix}{row + 1}" for row in rows]
+
+
+def _text_column(name: str, columns: Iterable[str], named: Sequence[str]) -> str:
+    """The heading of the text: the first of those named, or else the one usual name."""
+    known = {caseless(column): column for column in columns}
+    wanted = named or ["text"]
+    if present := [known[column] for column in wanted if column in known]:
+        return present[0]
+    candidates = [known[column] for column in known if column in TEXT_NAMES and not named]
+    if len(candidates) == 1:
+        return candidates[0]
+    mend = 'Call it "text", or name it in the study with `columns: {text: NAME}`.'
+    if candidates:
+        raise InputError(f"{name}: the text could be in {' or '.join(candidates)}. {mend}")
+    has = ", ".join(column[:30] for column in known.values()) or "nothing"
+    raise InputError(f'{name} has no column "{wanted[0]}"; it has {has}. {mend}')

@@ -1,42 +1,18 @@
-"""Values as people type them: groups, and the `keep` and `recode` rules that use them."""
+"""The `keep` and `recode` rules, on values as people type them."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
 import pandas as pd
 
-from framestudy.cells import cell
 from framestudy.corpus.dates import parse_dates
-from framestudy.entities import unescape
-from framestudy.errors import InputError, fold, refuse, slip_of, suggest
+from framestudy.errors import InputError, refuse
 from framestudy.settings import listed
+from framestudy.spelling import cell, need_column, sameness, slip_of, suggest, unescape
 
 PROSE = {"text", "keyword", "bill", "stage"}
-
-
-def sameness(value: Any) -> str:
-    """What values share that differ only in case or spaces."""
-    return fold(cell(value)).replace(" ", "")
-
-
-def unify(values: pd.Series) -> pd.Series:
-    """Each value in its commonest spelling."""
-    tidy = pd.Series([" ".join(cell(value).split()) for value in values], values.index, dtype=str)
-    spellings: dict[str, str] = {}
-    for value, _ in Counter(tidy).most_common():
-        spellings.setdefault(sameness(value), value)
-    return tidy.map({value: spellings[sameness(value)] for value in tidy.unique()}).astype(str)
-
-
-def need_column(table: pd.DataFrame, column: str, key: str) -> pd.Series:
-    if column not in table:
-        raise InputError(
-            f'`{key}`: there is no column "{column}". {suggest(column, table.columns)}'
-        )
-    return table[column]
 
 
 def recode(values: pd.Series, mapping: Mapping[str, str | None]) -> pd.Series:

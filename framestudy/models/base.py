@@ -10,7 +10,8 @@ from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from framestudy.codebook import Codebook, load_codebook, trainable
+from framestudy.codebook import Codebook, trainable
+from framestudy.corpus.codebooks import load_codebook
 from framestudy.errors import InputError
 
 Tokens = Annotated[int, Field(ge=8)]

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from pydantic import PositiveFloat, PositiveInt
 
-from framestudy import encoder
-from framestudy.checkpoints import locate
-from framestudy.hardware import hardware
+from framestudy.encoders.checkpoints import locate
+from framestudy.encoders.hardware import hardware
+from framestudy.encoders.windows import cut_into_windows, tokenizer_of
 from framestudy.models.base import NeuralModel, Tokens
 
 
@@ -33,13 +33,13 @@ class FineTuned(NeuralModel):
         self.epochs, self.rate, self.batch, self.seed = epochs, rate, batch, seed
 
     def _fit(self, rows: pd.DataFrame) -> None:
-        from framestudy.models.training import seeded, train
-        from framestudy.networks import Classifier, is_causal, load_body
+        from framestudy.encoders.networks import Classifier, is_causal, load_body
+        from framestudy.encoders.training import seeded, train
 
         checkpoint = locate(self.checkpoint)
         self.revision_, self.config_ = checkpoint.revision, checkpoint.config
-        self.tokenizer_ = encoder.tokenizer_of(checkpoint, self.tokens)
-        openings = [text[0] for text in encoder.windows(self.tokenizer_, rows.text.tolist())]
+        self.tokenizer_ = tokenizer_of(checkpoint, self.tokens)
+        openings = [text[0] for text in cut_into_windows(self.tokenizer_, rows.text.tolist())]
         with seeded(self.seed):
             body = load_body(checkpoint)
             self.causal_ = is_causal(body)
@@ -58,15 +58,17 @@ class FineTuned(NeuralModel):
     def _fitted_network(self) -> Any:
         import torch
 
-        from framestudy.networks import Classifier, empty_body
+        from framestudy.encoders.networks import Classifier, empty_body
 
         network = Classifier(empty_body(self.config_), len(self.classes_), self.causal_)
         network.load_state_dict({name: torch.tensor(w) for name, w in self.weights_.items()})
         return network
 
     def read(self, texts: list[str]) -> tuple[np.ndarray, np.ndarray, dict[str, Any]]:
-        windows = encoder.windows(self.tokenizer_, texts)
-        outputs = encoder.run(self._fitted_network, [text[0] for text in windows], hardware())
+        from framestudy.encoders.networks import run
+
+        windows = cut_into_windows(self.tokenizer_, texts)
+        outputs = run(self._fitted_network, [text[0] for text in windows], hardware())
         logits, embeddings = np.hsplit(np.stack(outputs), [len(self.classes_)])
         return logits, embeddings, {"cut_short": [len(text) > 1 for text in windows]}
 

@@ -8,14 +8,15 @@ import pandas as pd
 from sklearn.feature_extraction.text import HashingVectorizer
 from sklearn.preprocessing import normalize
 
-from framestudy import encoder
-from framestudy.checkpoints import Checkpoint, Style, locate
 from framestudy.codebook import Frame
-from framestudy.duplicates import copy_groups
-from framestudy.errors import InputError, fold
+from framestudy.corpus.copies import copy_groups
+from framestudy.encoders.checkpoints import Checkpoint, Style, locate
+from framestudy.encoders.frozen import Embedded, Frozen
+from framestudy.encoders.styles import SMALL_ENCODER, locate_encoder
+from framestudy.errors import InputError
 from framestudy.models import ridge
 from framestudy.models.base import NeuralModel, Tokens
-from framestudy.styles import SMALL_ENCODER, locate_encoder
+from framestudy.spelling import caseless
 
 Backend = Literal["auto", "torch"]
 UNTRAINED = (
@@ -55,15 +56,15 @@ class Hybrid(NeuralModel):
             backend,
         )
 
-    def _encoder(self) -> encoder.Frozen:
-        return encoder.Frozen(
+    def _encoder(self) -> Frozen:
+        return Frozen(
             as_fitted(self.checkpoint, self.revision_, self.style_), self.tokens, self.backend
         )
 
     def _classes(self, coded: np.ndarray) -> np.ndarray:
         """Every frame of the codebook, unless the coded ones show that it is not theirs."""
-        frames, spelt = self.book().frames, set(map(fold, coded))
-        uncoded = [frame for frame in frames if fold(frame) not in spelt]
+        frames, spelt = self.book().frames, set(map(caseless, coded))
+        uncoded = [frame for frame in frames if caseless(frame) not in spelt]
         named = self.codebook is not None and len(uncoded) < len(frames)
         if named or set(coded) <= set(frames):
             return np.array(sorted([*uncoded, *coded]), dtype=object)
@@ -72,8 +73,8 @@ class Hybrid(NeuralModel):
     def _under(self, frame: str) -> list[Frame]:
         """The codebook's rows for a frame. Where that is named, the frame may be in any case."""
         book = self.book()
-        names = {} if self.codebook is None else {fold(name): name for name in book.frames}
-        return book.under(names.get(fold(frame), frame))
+        names = {} if self.codebook is None else {caseless(name): name for name in book.frames}
+        return book.under(names.get(caseless(frame), frame))
 
     def _descriptions(self, frame: str) -> list[str]:
         rows = self._under(frame)
@@ -150,7 +151,7 @@ class Hybrid(NeuralModel):
     def read(self, texts: list[str]) -> tuple[np.ndarray, np.ndarray, dict[str, Any]]:
         return self._read(texts, self._windows(texts))
 
-    def _windows(self, texts: list[str]) -> encoder.Embedded:
+    def _windows(self, texts: list[str]) -> Embedded:
         """Weighted so that a long text's filler does not drown its frame."""
         windows = self._encoder().embed(texts)
         lead = self._by_meaning(windows.vectors).max(axis=1)
@@ -160,7 +161,7 @@ class Hybrid(NeuralModel):
         )
 
     def _read(
-        self, texts: list[str], windows: encoder.Embedded
+        self, texts: list[str], windows: Embedded
     ) -> tuple[np.ndarray, np.ndarray, dict[str, Any]]:
         vectors = windows.pooled()
         scores = (
@@ -171,9 +172,7 @@ class Hybrid(NeuralModel):
         return self.sharpness_ * scores, vectors[:, 0], {}
 
     def provenance(self) -> dict[str, Any]:
-        return encoder.Frozen(
-            locate_encoder(self.checkpoint), self.tokens, self.backend
-        ).provenance()
+        return Frozen(locate_encoder(self.checkpoint), self.tokens, self.backend).provenance()
 
     def rough_seconds(self, train_words: int, test_words: int, new_words: int) -> float:
         return (

@@ -10,9 +10,9 @@ import pandas as pd
 from pydantic import PositiveInt
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
 
-from framestudy.entities import unescape
 from framestudy.errors import InputError
 from framestudy.models.base import Model
+from framestudy.spelling import unescape
 
 RAREST, COMMONEST = 0.005, 0.98
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import create_model
 
-from framestudy.errors import InputError, fold, suggest
+from framestudy.errors import InputError
 from framestudy.models.base import Model
 from framestudy.models.baselines import SVM, Majority
 from framestudy.models.finetune import FineTuned
@@ -14,6 +14,7 @@ from framestudy.models.hybrid import CodebookOnly, Hybrid
 from framestudy.models.lexicon import Lexicon
 from framestudy.models.tuned import Tuned
 from framestudy.settings import Section, check
+from framestudy.spelling import caseless, suggest
 
 MODELS: dict[str, tuple[type[Model], dict[str, Any]]] = {
     "majority": (Majority, {}),
@@ -32,9 +33,9 @@ MODELS: dict[str, tuple[type[Model], dict[str, Any]]] = {
 
 def make_model(name: str = "hybrid", /, **settings: Any) -> Model:
     """An unfitted scikit-learn classifier of raw texts, with its settings checked."""
-    if fold(name) not in MODELS:
+    if caseless(name) not in MODELS:
         raise InputError(f'"{name}" is not a model. {suggest(name, MODELS)}')
-    family, preset = MODELS[fold(name)]
+    family, preset = MODELS[caseless(name)]
     parameters = inspect.signature(family).parameters.values()
     fields: dict[str, Any] = {p.name: (p.annotation, p.default) for p in parameters}
     if checkpoint := str(settings.get("checkpoint") or ""):

@@ -13,12 +13,12 @@ import numpy as np
 from safetensors import numpy as safetensors
 from sklearn.utils.validation import check_is_fitted
 
-from framestudy import cache
+from framestudy import cache, disk
 from framestudy.codebook import Codebook, Frame
+from framestudy.corpus.outputs import edited_name, is_model
 from framestudy.errors import InputError
 from framestudy.models.base import Model
 from framestudy.models.registry import family_name, make_model
-from framestudy.outputs import edited_name, is_model
 
 FORMAT = 2
 LIMITS = (
@@ -37,7 +37,7 @@ def save_model(model: Model, folder: str | Path, card: list[str] | None = None) 
     """`card` holds paragraphs on the model's data and scores."""
     check_is_fitted(model)
     folder = Path(folder)
-    with cache.lock(folder):
+    with disk.lock(folder):
         check_destination(folder)
         _save(model, folder, _card(model, card or []))
 
@@ -68,9 +68,9 @@ def _save(model: Model, folder: Path, card: str) -> None:
     del settings["codebook"]
     learned = {name: value for name, value in vars(model).items() if _is_learned(name)}
     learned = json.loads(json.dumps(learned, default=set_aside))
-    with cache.replacing(folder / "weights-new.safetensors") as draft:
+    with disk.replacing(folder / "weights-new.safetensors") as draft:
         draft.write_bytes(safetensors.save(arrays))
-    checksum = cache.file_checksum(folder / "weights-new.safetensors")
+    checksum = disk.file_checksum(folder / "weights-new.safetensors")
     # The earlier model stays whole until model.json names the new weights.
     weights = (folder / "weights-new.safetensors").replace(_weights(folder, checksum))
     record = {
@@ -85,7 +85,7 @@ def _save(model: Model, folder: Path, card: str) -> None:
     }
     texts = {"model.json": json.dumps(record), "README.md": card}
     for name, text in texts.items():
-        with cache.replacing(folder / name) as draft:
+        with disk.replacing(folder / name) as draft:
             draft.write_text(text, encoding="utf-8")
     for old in set(folder.glob("weights-*.safetensors")) - {weights}:
         old.unlink()
@@ -103,7 +103,7 @@ def load_model(folder: str | Path) -> Model:
                 f"format {FORMAT}. Upgrade it."
             )
         weights = _weights(folder, record["weights"])
-        if cache.file_checksum(weights) != record["weights"]:
+        if disk.file_checksum(weights) != record["weights"]:
             raise ValueError("its weights have changed")
         arrays = safetensors.load_file(weights)
         learned = json.loads(

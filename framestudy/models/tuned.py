@@ -9,12 +9,13 @@ import pandas as pd
 from pydantic import PositiveFloat, PositiveInt
 from sklearn.linear_model import LogisticRegression
 
-from framestudy import encoder
-from framestudy.checkpoints import Checkpoint
-from framestudy.hardware import hardware
+from framestudy.encoders.checkpoints import Checkpoint
+from framestudy.encoders.frozen import Frozen
+from framestudy.encoders.hardware import hardware
+from framestudy.encoders.styles import LARGER_ENCODER, SMALL_ENCODER, locate_encoder
+from framestudy.encoders.windows import cut_into_windows, tokenizer_of
 from framestudy.models.base import Tokens
 from framestudy.models.hybrid import Backend, Hybrid, as_fitted
-from framestudy.styles import LARGER_ENCODER, SMALL_ENCODER, locate_encoder
 
 TRAINED_SHARE = 0.25
 
@@ -54,22 +55,21 @@ class Tuned(Hybrid):
         self._fine_tune(pd.concat([rows, self._examples(rows)]))
 
     def _fine_tune(self, rows: pd.DataFrame) -> None:
-        from framestudy.models.training import seeded, train
-        from framestudy.networks import TopLayers, load_body
+        from framestudy.encoders.networks import TopLayers, load_body
+        from framestudy.encoders.training import seeded, train
 
         checkpoint = locate_encoder(self._trained_name())
         texts, target = rows.text.tolist(), rows.target.to_numpy(int, copy=True)
         self.trained_revision_, self.trained_style_ = checkpoint.revision, asdict(checkpoint.style)
         # Training starts from the best straight line through the untrained encoder's vectors.
-        vectors = encoder.Frozen(checkpoint, self.tokens, self.backend).embed(texts).pooled()[:, 0]
+        vectors = Frozen(checkpoint, self.tokens, self.backend).embed(texts).pooled()[:, 0]
         centre, size = vectors.mean(axis=0), float(np.linalg.norm(vectors.std(axis=0))) + 1e-6
         start = LogisticRegression(C=1).fit((vectors - centre) / size, target)
         line = np.c_[start.coef_ / size, start.intercept_ - start.coef_ @ centre / size]
         if len(self.classes_) == 2:
             line = np.r_[-line, line] / 2
         openings = [
-            text[0]
-            for text in encoder.windows(encoder.tokenizer_of(checkpoint, self.tokens), texts)
+            text[0] for text in cut_into_windows(tokenizer_of(checkpoint, self.tokens), texts)
         ]
         with seeded(self.seed):
             network = TopLayers(load_body(checkpoint), self.layers, line, checkpoint.style.pooling)
@@ -82,7 +82,7 @@ class Tuned(Hybrid):
     def _fitted_network(self) -> Any:
         import torch
 
-        from framestudy.networks import TopLayers, load_body
+        from framestudy.encoders.networks import TopLayers, load_body
 
         line = np.c_[self.weights_["output.weight"], self.weights_["output.bias"]]
         checkpoint = self._trained()
@@ -93,21 +93,23 @@ class Tuned(Hybrid):
         return network
 
     def read(self, texts: list[str]) -> tuple[np.ndarray, np.ndarray, dict[str, Any]]:
+        from framestudy.encoders.networks import run
+
         windows = self._windows(texts)
         logits, vectors, notes = self._read(texts, windows)
         # The trained encoder rereads the part of each text that mattered most to the frozen one.
-        tokenizer = encoder.tokenizer_of(self._trained(), self.tokens)
+        tokenizer = tokenizer_of(self._trained(), self.tokens)
         chosen = [
             text[int(place * sum(map(len, text)) / len(text[0]))]
             for text, place in zip(
-                encoder.windows(tokenizer, texts), windows.heaviest(), strict=True
+                cut_into_windows(tokenizer, texts), windows.heaviest(), strict=True
             )
         ]
-        second = np.stack(encoder.run(self._fitted_network, chosen, hardware()))
+        second = np.stack(run(self._fitted_network, chosen, hardware()))
         return (1 - TRAINED_SHARE) * logits + TRAINED_SHARE * second, vectors, notes
 
     def provenance(self) -> dict[str, Any]:
-        trained = encoder.Frozen(locate_encoder(self._trained_name()), self.tokens, self.backend)
+        trained = Frozen(locate_encoder(self._trained_name()), self.tokens, self.backend)
         return super().provenance() | {
             "trained": trained.provenance(),
             "training": hardware().precision,

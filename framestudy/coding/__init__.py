@@ -1,0 +1,1 @@
+"""The random sample that people code: its design, and its sheet."""

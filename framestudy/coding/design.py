@@ -1,0 +1,171 @@
+"""The design of a random sample: which texts it draws, and whether a sheet still holds them.
+
+A text's lottery number follows from the seed and its id, or from its words where it has no id of
+its own. The sample is every text whose number lies under its stratum's limit, so a top-up only
+raises the limits, and the sample stays random when `keep` narrows the corpus.
+"""
+
+import hashlib
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+
+from framestudy.corpus.joins import ALIAS, NUMBERED, TICKET, checksum_in
+from framestudy.corpus.sheets import SHEET_FORMAT
+from framestudy.corpus.values import kept
+from framestudy.errors import InputError
+from framestudy.spelling import need_column, sameness
+
+LISTED = "LISTED"  # a column with the id that each text has in the sheet, if it is there
+OUTSIDE = "texts outside the sample"
+
+
+@dataclass
+class Design:
+    """`texts` has the ticket of each id in the sheet. `lottery` is "id" or "text".
+
+    `carried` lists the rows that were drawn before ids or words changed. They stay drawn.
+    """
+
+    seed: int
+    strata: list[str]
+    limits: dict[str, float]
+    population: dict[str, int]
+    keep: dict = field(default_factory=dict)
+    format: int = SHEET_FORMAT
+    lottery: str = "id"
+    texts: dict[str, str] = field(default_factory=dict)
+    carried: list[str] = field(default_factory=list)
+
+    def stratum(self, corpus: pd.DataFrame) -> pd.Series:
+        columns = [need_column(corpus, c, "strata").map(sameness) for c in self.strata]
+        names = [" / ".join(values) for values in zip(*columns, strict=True)]
+        stratum = pd.Series(names or "all", corpus.index, dtype=str)
+        return stratum.where(kept(corpus, self.keep), OUTSIDE)
+
+    def _lots(self, names: Iterable[str]) -> np.ndarray:
+        digests = (hashlib.sha256(f"{self.seed}:{name}".encode()).digest() for name in names)
+        return np.array([int.from_bytes(digest[:6]) / 2**48 for digest in digests])
+
+    def numbers(self, corpus: pd.DataFrame) -> pd.Series:
+        names = corpus["id"]
+        if self.lottery == "text":  # a text that was mended after the draw keeps its number
+            names = [
+                self.texts.get(*row) for row in zip(corpus[LISTED], corpus[TICKET], strict=True)
+            ]
+        return pd.Series(self._lots(names), corpus.index).mask(corpus[LISTED].isin(self.carried), 0)
+
+    def _limit(self, corpus: pd.DataFrame) -> pd.Series:
+        return self.stratum(corpus).map(self.limits).astype(float)
+
+    def drawn(self, corpus: pd.DataFrame) -> pd.Series:
+        return self.numbers(corpus) <= self._limit(corpus)
+
+    def following(self, corpus: pd.DataFrame, rows: Collection[str], name: str) -> "Design":
+        """The same sample where what it was drawn by has changed. `rows` are the sheet's ids.
+
+        Only the listed texts then show their lottery numbers. Those stay drawn, and a top-up holds
+        a new lottery among the rest. New texts could not be told from the rest, so none may come.
+        """
+        design, listed = self, corpus[corpus[LISTED].notna()]
+        if self.lottery == "id" and listed[LISTED].ne(listed["id"]).any():
+            self._refuse_doubtful_copies(corpus, listed, name)
+            design = self._carrying(listed[self._lots(listed[LISTED]) <= self._limit(listed)])
+        elif self.lottery == "text" and self._only_reworded(corpus, rows):
+            design = self._carrying(listed[self.drawn(listed)])
+        if not design.carried:
+            return design
+        size = self.stratum(corpus).ne(OUTSIDE).sum()
+        deleted = sorted({*self.carried, *self._surely_drawn(corpus, rows)} - set(rows))
+        # A row may go with its text. Where the sheet also serves other entries, none is seen to go.
+        whole_sheet = len(listed) == len(set(rows) - {""})
+        removed = sum(self.population.values()) - size if whole_sheet else 0
+        if len(deleted) > max(removed, 0):
+            raise InputError(
+                f"{name} is no longer a random sample: it lacks {len(deleted)} of the texts drawn, "
+                f'such as "{deleted[0]}". Put the deleted rows back; they may stay blank.'
+            )
+        if size > sum(self.population.values()):
+            raise InputError(
+                f"Since {name} was drawn, the corpus has grown, and its ids or words have "
+                "changed, so the new texts cannot be found. Move them to an entry and a sample "
+                "of their own."
+            )
+        return design
+
+    def _carrying(self, drawn: pd.DataFrame) -> "Design":
+        nothing, carried = dict.fromkeys(self.limits, 0.0), drawn[LISTED].tolist()
+        return replace(self, seed=self.seed + 1, lottery="text", limits=nothing, carried=carried)
+
+    def _only_reworded(self, corpus: pd.DataFrame, rows: Collection[str]) -> bool:
+        """Whether texts outside the sheet are drawn only because mending them gave a new number."""
+        sizes = self.stratum(corpus).value_counts().drop(OUTSIDE, errors="ignore").to_dict()
+        unchanged = sizes == self.population and set(self.texts) <= set(rows)
+        return unchanged and bool((self.drawn(corpus) & corpus[LISTED].isna()).any())
+
+    def _refuse_doubtful_copies(
+        self, corpus: pd.DataFrame, listed: pd.DataFrame, name: str
+    ) -> None:
+        """Format 1 does not say which copy of a text was drawn, nor so from which stratum."""
+        moved = (
+            listed[NUMBERED] & listed[LISTED].ne(listed["id"]) & listed[LISTED].ne(listed[ALIAS])
+        )
+        words = corpus[TICKET].map(checksum_in)
+        strata = self.stratum(corpus).groupby(words).transform("nunique")
+        if moved.any() and (corpus[LISTED].notna() & (strata > 1)).any():
+            raise InputError(
+                f"The corpus has been sorted since {name} was drawn, and some of its texts have "
+                "copies in several strata. Put the corpus back into the order that it had."
+            )
+
+    def _surely_drawn(self, corpus: pd.DataFrame, rows: Collection[str]) -> list[str]:
+        """Ids that the sheet must hold. In format 1 they follow only from a whole file's rows."""
+        if self.format > 1:
+            return list(self.texts) if self.lottery == "id" else []
+        numbers = [str(row) for row in range(1, sum(self.population.values()) + 1)]
+        if not corpus[NUMBERED].all() or set(corpus[ALIAS]) != set(numbers):
+            return []
+        ids = np.char.add(min(rows).rstrip("0123456789"), numbers)
+        return ids[self._lots(ids) <= min(self.limits.values())].tolist()
+
+    def enlarge(self, population: pd.DataFrame, n: int) -> pd.DataFrame:
+        """Raise the limits until n texts are drawn. Returns those drawn, in the order to code."""
+        numbers, stratum = self.numbers(population), self.stratum(population)
+        # Strata take turns, so that each gets the same number until it has no text left.
+        turn = numbers.groupby(stratum).rank(method="first") + numbers
+        chosen = turn.where(~self.drawn(population), 0).nsmallest(n).index
+        for name, limit in numbers[chosen].groupby(stratum).max().items():
+            self.limits[name] = max(limit, self.limits.get(name, 0))
+        self.population = stratum.value_counts().to_dict()
+        return population.loc[turn[self.drawn(population)].sort_values().index]
+
+    def check_strata(self, corpus: pd.DataFrame, stratum: pd.Series, name: str) -> None:
+        strays = corpus[LISTED].notna() & ~stratum.isin([*self.limits, OUTSIDE])
+        if strays.any():
+            raise InputError(
+                f"{name} was drawn by {', '.join(self.strata)}, and had no stratum "
+                f'"{stratum[strays].iloc[0]}". Undo the change to that column, and merge its '
+                "groups in a copy of it."
+            )
+
+
+def check_whole(corpus: pd.DataFrame, drawn: pd.Series, name: str) -> None:
+    """Refuse a sheet that lacks some of the texts which its design draws."""
+    listed = corpus[LISTED].notna()
+    absent = drawn & ~listed
+    if absent.any():
+        raise InputError(
+            f"{name} is no longer a random sample: it lacks {absent.sum()} of the texts drawn, "
+            f'such as "{corpus["id"][absent].iloc[0]}". Rows were deleted, or the corpus has '
+            f"grown. Draw them with `framestudy sample STUDY.yml --n {listed.sum()} --top-up "
+            f"{name} --out NEW.xlsx`, and join the new sheet in this one's place."
+        )
+
+
+def listing(texts: pd.DataFrame, typed: Iterable[str], found: Iterable[str]) -> pd.DataFrame:
+    """The texts with LISTED, from a sheet's ids and those of the texts that its rows belong to."""
+    return texts.assign(
+        **{LISTED: texts["id"].map(dict(zip(found, typed, strict=True))).astype(str)}
+    )

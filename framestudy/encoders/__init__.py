@@ -1,0 +1,1 @@
+"""Texts in, vectors out: pretrained networks, and the hardware that runs them."""

@@ -1,0 +1,190 @@
+"""The torch modules. Each maps a padded batch and its mask to one vector for each window."""
+
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from pickle import UnpicklingError
+from typing import Any
+
+import numpy as np
+import torch
+import transformers
+from safetensors import SafetensorError
+from torch import Tensor, nn
+
+from framestudy.encoders.checkpoints import Checkpoint
+from framestudy.encoders.hardware import Hardware
+from framestudy.errors import InputError
+
+OPENING_TOKENS = 128
+GPU_BATCH = 64
+
+
+def load_body(checkpoint: Checkpoint) -> Any:
+    # transformers would list the pretraining heads that we leave behind, as if it were a fault.
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    unusable = f'The checkpoint "{checkpoint.name}" cannot be used:'
+    try:
+        body, loading = transformers.AutoModel.from_pretrained(
+            checkpoint.folder,
+            dtype=torch.float32,
+            trust_remote_code=False,
+            output_loading_info=True,
+        )
+    except (SafetensorError, UnpicklingError, EOFError) as error:
+        raise InputError(
+            f"{unusable} its weights are damaged or cut short. Copy it again."
+        ) from error
+    except (RuntimeError, ValueError) as error:
+        raise InputError(f"{unusable} {error}") from error
+    # transformers fills in what is missing at random. Only the pooler is of no use to us.
+    if missing := sorted(name for name in loading["missing_keys"] if "pooler" not in name):
+        raise InputError(f"{unusable} it lacks {len(missing)} weights, such as {missing[0]}.")
+    if body.config.is_encoder_decoder:
+        raise InputError(f"{unusable} it has a decoder as well. Choose an encoder, such as BERT.")
+    return body
+
+
+@torch.no_grad()
+def is_causal(body: Any) -> bool:
+    """Whether the first token is blind to the rest, as in GPT. Configs do not reliably say."""
+    one, other = (body(torch.tensor([[4, token]])).last_hidden_state[0, 0] for token in (5, 6))
+    return torch.allclose(one, other, rtol=0, atol=1e-6)
+
+
+def empty_body(config: dict) -> Any:
+    # A saved model's config may describe a shape, but not name code to fetch and run.
+    shape = {key: value for key, value in config.items() if "implementation" not in key}
+    return transformers.AutoModel.from_config(
+        transformers.AutoConfig.for_model(**shape), dtype=torch.float32, trust_remote_code=False
+    )
+
+
+def mixed_precision(on: Hardware) -> AbstractContextManager:
+    return torch.autocast(on.kind, getattr(torch, on.precision), on.precision != "float32")
+
+
+def pad(windows: list[Tensor], device: str) -> tuple[Tensor, Tensor]:
+    """Padding goes on the right for all: it is masked, and XLNet's positions are relative."""
+    padded = nn.utils.rnn.pad_sequence(windows, batch_first=True)
+    mask = torch.arange(padded.shape[1]) < torch.tensor([len(w) for w in windows])[:, None]
+    return padded.to(device), mask.long().to(device)
+
+
+def mean(states: Tensor, weights: Tensor) -> Tensor:
+    return (states.float() * weights[..., None]).sum(1) / weights.sum(1, keepdim=True)
+
+
+def pool(states: Tensor, mask: Tensor, how: str) -> Tensor:
+    """One vector for each window, from its tokens' states."""
+    if how == "first":
+        return states[:, 0].float()
+    if how == "last":
+        return mean(states, mask * (mask.cumsum(1) == mask.sum(1, keepdim=True)))
+    if how == "max":
+        return states.float().masked_fill(mask[..., None] == 0, -torch.inf).amax(1)
+    return mean(states, mask)
+
+
+class Pooled(nn.Module):
+    """A frozen encoder: its sentence vector, and the mean of its upper layers near the opening."""
+
+    def __init__(self, body: Any, pooling: str) -> None:
+        super().__init__()
+        self.body, self.pooling = body, pooling
+
+    def forward(self, ids: Tensor, mask: Tensor | None = None) -> Tensor:
+        layers = self.body(ids, attention_mask=mask, output_hidden_states=True).hidden_states
+        mask = torch.ones_like(ids) if mask is None else mask
+        opening = mask * torch.exp(-mask.cumsum(1) / OPENING_TOKENS)
+        upper = [mean(layer, opening) for layer in layers[(len(layers) + 1) // 2 :]]
+        return torch.stack([pool(layers[-1], mask, self.pooling), sum(upper) / len(upper)], dim=1)
+
+
+class Scale(nn.Module):
+    def __init__(self, by: Tensor) -> None:
+        super().__init__()
+        self.register_buffer("by", by)
+
+    def forward(self, values: Tensor) -> Tensor:
+        return values * self.by
+
+
+@torch.no_grad()
+def tame_outliers(network: nn.Module, samples: list[Tensor]) -> None:
+    """Move the size of a layer's largest inputs into its weights, which changes no output.
+
+    A few channels run thirty times higher than the rest, and would leave those no bits in int8
+    (SmoothQuant; Xiao et al. 2023).
+    """
+    names = {layer: name for name, layer in network.named_modules() if isinstance(layer, nn.Linear)}
+    peaks: dict[Any, Tensor] = {}
+
+    def note(layer: nn.Module, inputs: tuple[Tensor, ...]) -> None:
+        peak = inputs[0].abs().flatten(0, -2).amax(0)
+        peaks[layer] = torch.maximum(peak, peaks.get(layer, peak))
+
+    hooks = [layer.register_forward_pre_hook(note) for layer in names]
+    for sample in samples:
+        network(sample)
+    for hook in hooks:
+        hook.remove()
+    for layer, peak in peaks.items():
+        excess = (peak / peak.quantile(0.98).clamp(min=1e-6)).clamp(min=1)
+        if excess.max() > 4:
+            layer.weight *= excess**0.6
+            network.set_submodule(names[layer], nn.Sequential(Scale(excess**-0.6), layer))
+
+
+class Classifier(nn.Module):
+    """The paper's network: a logit for each frame, followed by the summary token's last state."""
+
+    def __init__(self, body: Any, frames: int, causal: bool) -> None:
+        super().__init__()
+        width = body.config.hidden_size
+        self.body = body
+        self.summary = "last" if causal or body.config.model_type == "xlnet" else "first"
+        self.hidden, self.output = nn.Linear(width, width), nn.Linear(width, frames)
+        self.dropout = nn.Dropout(0.1)
+        for layer in self.hidden, self.output:
+            nn.init.normal_(layer.weight, std=0.02)
+            nn.init.zeros_(layer.bias)
+
+    def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
+        states = self.body(ids, attention_mask=mask).last_hidden_state
+        summary = pool(states, mask, self.summary)
+        logits = self.output(self.dropout(torch.tanh(self.hidden(self.dropout(summary)))))
+        return torch.cat([logits.float(), summary], dim=1)
+
+
+class TopLayers(nn.Module):
+    """Logits from the sentence vector. `line` has each frame's first weights, and last its bias."""
+
+    def __init__(self, body: Any, layers: int, line: Any, pooling: str) -> None:
+        super().__init__()
+        self.pooling = pooling
+        self.body = body.requires_grad_(False)
+        stack = next(module for module in body.modules() if isinstance(module, nn.ModuleList))
+        stack[-layers:].requires_grad_(True)
+        self.output = nn.Linear(line.shape[1] - 1, len(line))
+        start = torch.tensor(line, dtype=torch.float32)
+        self.output.load_state_dict({"weight": start[:, :-1], "bias": start[:, -1]})
+
+    def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
+        states = self.body(ids, attention_mask=mask).last_hidden_state
+        return self.output(pool(states, mask, self.pooling))
+
+
+def run(network: nn.Module, inputs: Sequence[list[int]], on: Hardware) -> list[np.ndarray]:
+    """A torch network's output for each window."""
+    # A CPU gains little from batches, and without them no text's result depends on another's.
+    size = 1 if on.device == "cpu" else GPU_BATCH
+    order = sorted(range(len(inputs)), key=lambda i: len(inputs[i]))
+    outputs: dict[int, np.ndarray] = {}
+    network.to(on.device).eval()
+    with torch.no_grad(), mixed_precision(on):
+        for start in range(0, len(order), size):
+            rows = order[start : start + size]
+            result = network(*pad([torch.as_tensor(inputs[row]) for row in rows], on.device))
+            outputs.update(zip(rows, result.float().cpu().numpy(), strict=True))
+    return [outputs[row] for row in range(len(inputs))]

@@ -1,0 +1,286 @@
+"""Findings: functions from tables to sentences."""
+
+from collections.abc import Iterable
+
+import pandas as pd
+
+from framestudy.corpus.rules import ONLY
+from framestudy.report import analysis
+from framestudy.stats.scores import TARGET, percent
+from framestudy.stats.shares import ALL, FEWEST_CODED, NO_SAMPLE, UNKNOWN, share_differences
+from framestudy.stats.significance import CONCLUSIVE, LEVEL
+from framestudy.study.regimes import MEANINGS
+
+FEWEST_SCORED, WIDEST = 10, 0.55  # fewer distinct texts than that give a wider interval
+MOST_GROUPS, MOST_GAPS = 8, 3
+
+
+def texts(n: int) -> str:
+    return "1 text" if n == 1 else f"{n:,} texts"
+
+
+def target(issue: str, context: str) -> str:
+    named = [name for name in (issue, context) if name != ONLY]
+    return f"{issue} ({context})" if len(named) == 2 else "".join(named) or "the corpus"
+
+
+def on_accounts(accounts: pd.DataFrame) -> list[str]:
+    totals = accounts.drop(columns="entry").sum()
+    fates = ", ".join(f"{n:,} {fate}" for fate, n in totals.drop("rows read").items() if n)
+    return [f"{totals['rows read']:,} rows were read: {fates}."]
+
+
+def on_copies(coded: pd.DataFrame, fits: pd.DataFrame) -> list[str]:
+    groups = analysis.copies(coded)
+    if groups.empty:
+        return ["No coded text is a copy or near-copy of another."]
+    most = fits.copies_left_out.max() if len(fits) else 0
+    found = [
+        f"{texts(groups.copies.sum())} are copies or near-copies, with {len(groups):,} distinct "
+        "among them. Copies stay in one fold, and count as one text in scores and tests."
+    ]
+    if differing := (groups.frames > 1).sum():
+        found.append(f"Coders gave different frames to the copies of {texts(differing)}.")
+    if most:
+        found.append(f"A training set lost at most {texts(most)} for being copies of test texts.")
+    return found
+
+
+def on_plan(fits: pd.DataFrame, skipped: pd.DataFrame, folds: int) -> list[str]:
+    """What had to be done differently, or could not be done."""
+    found = []
+    for row in fits.itertuples():
+        where = f"{row.regime} on {target(row.issue, row.context)}"
+        if row.regime == "SISC" and row.folds < folds:
+            found.append(
+                f"{where} has {row.folds} folds, not {folds}: it has too few distinct texts."
+            )
+        if row.frames_not_in_training:
+            within = (
+                "the training data of some fold" if row.regime == "SISC" else "the training data"
+            )
+            found.append(
+                f"{where}: {within} lacks {row.frames_not_in_training}. Only a model that reads "
+                "the codebook can give a frame that it never saw; such texts are still scored."
+            )
+    for (regime, reason), part in skipped.groupby(["regime", "reason"], sort=False):
+        targets = ", ".join(target(r.issue, r.context) for r in part.itertuples() if r.issue)
+        found.append(f"{regime} was not run{' on ' * bool(targets)}{targets}: {reason}.")
+    return found
+
+
+def on_agreement(agreement: pd.DataFrame, disputes: pd.DataFrame) -> list[str]:
+    found = [
+        f"Two or more coders read {texts(row.texts)} and all agreed on {row.unanimous:.0%}. "
+        + (f"Krippendorff's alpha is {row.alpha:.2f}." if pd.notna(row.alpha) else "")
+        for row in agreement.itertuples()
+    ]
+    if len(disputes):
+        found.append(
+            f"No frame has a majority for {texts(len(disputes))}. These are not trained on; in "
+            "scores and shares each coder's frame counts in equal part."
+        )
+    return found or ["No text was coded twice, so agreement between coders is unknown."]
+
+
+def on_spans(spans: pd.DataFrame) -> list[str]:
+    if spans.empty:
+        return []
+    share = spans.with_spans.sum() / spans.texts.sum()
+    lead = (
+        f"{share:.0%} of the training texts have coded spans."
+        if share
+        else "The data has no spans."
+    )
+    return [lead + " A text without spans counts as one span of its frame." * bool(share < 1)]
+
+
+def on_scores(scores: pd.DataFrame) -> list[str]:
+    found = []
+    for (regime, issue, context), part in scores.groupby(TARGET, sort=False):
+        best = part.loc[part.accuracy.idxmax()]
+        where = f"{regime} ({MEANINGS[regime]}), on {target(issue, context)}"
+        if best.n < FEWEST_SCORED or best.accuracy_high - best.accuracy_low > WIDEST:
+            found.append(f"{where}: there are too few distinct texts to say how models do.")
+            continue
+        verdict = "above" if best.accuracy_low > best.commonest else "not clearly above"
+        verdict = verdict if best.accuracy > best.commonest else "no better than"
+        found.append(
+            f"{where}, with {texts(best.n)}: the highest accuracy is that of "
+            f"{' and '.join(part.model[part.accuracy == best.accuracy])}, "
+            f"{percent(best.accuracy, best.accuracy_low, best.accuracy_high)}. "
+            f"That is {verdict} the commonest frame's {best.commonest:.0%}."
+        )
+    return found or ["No model was tested here."]
+
+
+def verdicts(comparisons: pd.DataFrame) -> pd.DataFrame:
+    """The conclusive tests, each read as better, worse or cannot tell."""
+    rows = comparisons[comparisons.test.isin(CONCLUSIVE)]
+    side = rows.difference.map(lambda difference: "better" if difference > 0 else "worse")
+    return rows.assign(verdict=side.where(rows.p_adjusted < LEVEL, "cannot tell"))
+
+
+def on_differences(comparisons: pd.DataFrame) -> list[str]:
+    found = []
+    for (model, reference), part in verdicts(comparisons).groupby(
+        ["model", "reference"], sort=False
+    ):
+        counts = ", ".join(
+            f"{verdict} in {n}" for verdict, n in part.verdict.value_counts().items()
+        )
+        found.append(f"{model} against {reference}: {counts} of {len(part)}.")
+    unsure = verdicts(comparisons).query("verdict == 'cannot tell' and test == 'corrected t'")
+    if (unsure.difference.abs() > 0.1).any():
+        found.append(
+            "A gap of over 10 points in SISC cannot be told from chance. The test across folds is "
+            "weak with few folds or few texts."
+        )
+    return found
+
+
+def on_drops(drops: pd.DataFrame, model: str | None) -> list[str]:
+    steps = drops[drops.model == model].groupby(["from", "to"], sort=False)
+    return [
+        f"From {start} to {end}, the accuracy of {model} changes by "
+        f"{part.points.mean():+.1f} points"
+        + (f" ({part.relative.mean():+.0%} relative)" if part.relative.notna().any() else "")
+        + (f", on average over {len(part)} targets." if len(part) > 1 else ".")
+        for (start, end), part in steps
+    ]
+
+
+def on_travel(f1: pd.DataFrame, model: Iterable[str] = ()) -> list[str]:
+    """From F1 by frame and regime. A frame that was hardly learned has nothing to lose.
+
+    Frames are ranked over the same regimes, so one that some regime lacks is left out.
+    """
+    if "SISC" not in f1:
+        return []
+    learned = f1[f1.SISC >= 0.3].dropna(axis=1, how="all").dropna()
+    others = [regime for regime in learned if regime != "SISC"]
+    if len(learned) < 2 or not others:
+        return []
+    change = learned[others].mean(axis=1) - learned.SISC
+    if change.max() - change.min() < 0.005:
+        return []
+    whose = "".join(f"for {name} " for name in model)
+    return [
+        f"Of the {len(learned)} frames with an F1 of 0.3 or more {whose}in SISC and a score in "
+        f"{', '.join(others)}, {change.idxmax()} travels best: its F1 changes by "
+        f"{change.max():+.2f} on average. {change.idxmin()} travels worst, "
+        f"with {change.min():+.2f}."
+    ]
+
+
+def on_adapting(curve: pd.DataFrame) -> list[str]:
+    found = []
+    for (issue, context), part in curve.groupby(["issue", "context"]):
+        steps = (
+            part[part.training == part.training[part.n_coded.idxmin()]]
+            .set_index("n_coded")
+            .accuracy
+        )
+        gains = steps.drop(0) - steps[0]
+        enough = gains.index[gains >= 0.75 * gains.max()]
+        advice = (
+            f"Most of that comes with {enough[0]}."
+            if gains.max() >= 0.02
+            else "That is too little to tell."
+        )
+        found.append(
+            f"For {target(issue, context)}, coding {gains.index[-1]} texts changes accuracy by "
+            f"{100 * gains.iloc[-1]:+.0f} points, from {steps[0]:.0%}. {advice}"
+        )
+    return found or [
+        "There is no curve: it needs `hybrid` among the models, and a target of 50 or more coded "
+        "texts in another issue or context."
+    ]
+
+
+def on_rules(splits: pd.DataFrame, rule: str) -> list[str]:
+    if splits.empty:
+        return ["No coded sentences are named under `sentences`, so nothing is scored."]
+    mean = splits.groupby("rule").mean()
+    return [
+        f"{rule} finds sentences without a frame with an F1 of {mean.none_f1[rule]:.2f}, against "
+        f"{mean.none_f1['random']:.2f} at random. It gets {mean.framed_right[rule]:.0%} "
+        "of the framed "
+        f"ones right, against {mean.framed_right['never']:.0%} if it never abstained."
+    ]
+
+
+def on_shares(shares: pd.DataFrame) -> list[str]:
+    """A group of under FEWEST_CODED texts is in the tables, but no finding rests on it."""
+    whole = shares[shares.period == ALL]
+    cells = whole.drop_duplicates("group").set_index("group")
+    large = cells[cells.n >= FEWEST_CODED].sort_values("n", ascending=False, kind="stable").index
+    found = [_on_commonest(whole[whole.group == group]) for group in large[:MOST_GROUPS]]
+    if large.empty:
+        found.append(
+            f"With {texts(max(cells.n, default=0))}, there are too few to speak of shares."
+        )
+    if len(cells) and cells.note.eq(NO_SAMPLE).all():
+        found.append(
+            "For shares that can be published, draw texts to code with `framestudy sample`. If "
+            "the coded texts already are a random sample, or all texts are coded, add "
+            "`sample: random` to their entry in the study."
+        )
+    elif len(groups := cells.index.difference([ALL, UNKNOWN])) > 1:
+        compared = [g for g in groups if g in large and pd.notna(cells.share[g])]
+        found += _on_gaps(whole[whole.group.isin(compared)], list(groups.difference(compared)))
+    return found
+
+
+def _on_commonest(cell: pd.DataFrame) -> str:
+    corrected = cell.share.notna().any()
+    size = cell.share if corrected else cell.raw
+    tied = cell[size > size.max() - 1e-9]
+    top = tied.iloc[0]
+    who = "Overall" if top.group == ALL else f"For {top.group}"
+    what = f"frame is {top.frame}"
+    if len(tied) > 1:
+        what = f"frames are {' and '.join(tied.frame)}, each"
+    if corrected:
+        figure = f"{percent(top.share, top.low, top.high)} of {texts(top.n)}"
+        figure += f", corrected with {top.n_coded:,} coded"
+    else:
+        figure = f"{top.raw:.0%} of {texts(top.n)}. This is a raw count, not fit to publish"
+    note = "" if top.note in ("", NO_SAMPLE) else f" ({top.note})"
+    return f"{who}, the commonest {what}: {figure}{note}."
+
+
+def _on_gaps(compared: pd.DataFrame, left_out: list[str]) -> list[str]:
+    gaps = share_differences(compared)
+    if gaps.empty:
+        return [
+            f"No groups were compared: that takes two with a corrected share and {FEWEST_CODED} "
+            f"or more texts."
+        ]
+    clear = gaps[(gaps.low > 0) | (gaps.high < 0)]
+    found = []
+    for row in clear.sort_values("difference", key=abs, ascending=False)[:MOST_GAPS].itertuples():
+        more, less = (row.group, row.other) if row.difference > 0 else (row.other, row.group)
+        low, high = sorted([abs(row.low), abs(row.high)])
+        found.append(
+            f"{row.frame} is {100 * abs(row.difference):.0f} points more common for {more} than "
+            f"for {less} (95% interval {100 * low:.0f} to {100 * high:.0f}; one of {len(gaps):,} "
+            "comparisons, not adjusted)."
+        )
+    if clear.empty:
+        found.append(f"We cannot tell {_named(compared.group.unique())} apart on any frame.")
+    if left_out:
+        found.append(
+            f"Not compared, being too small or without a corrected share: {_named(left_out)}."
+        )
+    return found + [
+        "The whole and each group are corrected apart, so one is not exactly the "
+        "mean of the others."
+    ]
+
+
+def _named(groups: Iterable[str]) -> str:
+    *first, last = groups
+    if len(first) >= MOST_GROUPS:
+        return f"{len(first) + 1:,} groups"
+    return f"{', '.join(first)} and {last}" if first else last

@@ -1,0 +1,1 @@
+"""Frames by sentence: none, one or two, from a model that never saw a sentence without a frame."""

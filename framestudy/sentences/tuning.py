@@ -1,0 +1,123 @@
+"""Choosing the sentence rules' thresholds on coded sentences, and scoring them on others."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from framestudy.sentences.rules import NONE, Thresholds, tag
+
+VALUES: dict[str, Any] = {
+    "evidence": [-np.inf, *np.arange(-2, 0.6, 0.2).round(1)],
+    "confidence": np.arange(0, 0.7, 0.05).round(2),
+    "sigma": [*np.arange(-1.5, 2.6, 0.5), np.inf],
+    "gap": [0, 0.15, 0.3, 0.5, 0.7],
+    "pool": [0, 0.2, 0.3, 0.45, 0.6],
+}
+RULES = {
+    "evidence": ["evidence", "gap"],
+    "source": ["sigma", "gap", "pool"],
+    "source without pooling": ["sigma", "gap"],
+    "source without a second frame": ["sigma", "pool"],
+    "source without abstaining": ["gap", "pool"],
+    "confidence": ["confidence", "gap"],
+    "never": ["gap"],
+}
+SPLITS = 100
+
+
+@dataclass
+class Trial:
+    """`coded` has each measured sentence's `id` and set of `frames`. `goal` names a score."""
+
+    measures: pd.DataFrame
+    coded: pd.DataFrame
+    goal: str = "score"
+
+    @cached_property
+    def _gold(self) -> pd.DataFrame:
+        labels = sorted({*self.measures["first"], *self.measures.second}.union(*self.coded.frames))
+        rows = [
+            [not frames, *(label in frames for label in labels)] for frames in self.coded.frames
+        ]
+        return pd.DataFrame(rows, columns=[NONE, *labels])
+
+    def _counts(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        """By sentence and label: coded, given first, rightly so, given at all, rightly so."""
+        gold, labels = self._gold.to_numpy(), self._gold.columns
+        top, also = (
+            labels.get_indexer(names)[:, None] == np.arange(len(labels))
+            for names in (first, second)
+        )
+        return np.stack([gold, top, top & gold, top | also, (top | also) & gold], axis=-1)
+
+    def _scores(self, counts: np.ndarray, among: np.ndarray) -> pd.DataFrame:
+        """A row for each setting in `counts`, over the sentences in `among`."""
+        coded, top, right, given, hit = np.moveaxis(counts[:, among].sum(axis=1), -1, 0)
+        f1 = 2 * right / np.maximum(coded + top, 1)
+        frames_f1 = 2 * hit[:, 1:].sum(1) / np.maximum((coded + given)[:, 1:].sum(1), 1)
+        return pd.DataFrame(
+            {
+                "none_f1": f1[:, 0],
+                "framed_right": right[:, 1:].sum(1) / np.maximum(among.sum() - coded[:, 0], 1),
+                "frames_f1": frames_f1,
+                "macro_f1": f1[:, coded[0] > 0].mean(axis=1),
+                "score": (f1[:, 0] + frames_f1) / 2,
+            }
+        )
+
+    def _grid(self, rule: str) -> tuple[list[Thresholds], np.ndarray]:
+        names = RULES[rule]
+        grid = [
+            Thresholds(**dict(zip(names, map(float, v), strict=True)))
+            for v in product(*(VALUES[n] for n in names))
+        ]
+        return grid, np.stack([self._counts(*tag(self.measures, limits)) for limits in grid])
+
+    def scores(self, limits: Thresholds, among: np.ndarray) -> pd.Series:
+        return self._scores(self._counts(*tag(self.measures, limits))[None], among).iloc[0]
+
+    def development(self, split: int) -> np.ndarray:
+        """Half of the texts, each with all of its sentences."""
+        texts = pd.factorize(self.coded["id"])[0]
+        return np.random.default_rng(split).permutation(texts.max() + 1)[texts] % 2 == 0
+
+    def search(self, rule: str, among: np.ndarray) -> pd.DataFrame:
+        """The goal at each setting of the rule's thresholds, best first."""
+        grid, counts = self._grid(rule)
+        table = pd.DataFrame(grid)[RULES[rule]].assign(score=self._scores(counts, among)[self.goal])
+        return table.sort_values("score", ascending=False, kind="stable")
+
+    def best(self, rule: str, among: np.ndarray) -> dict[str, float]:
+        return self.search(rule, among).drop(columns="score").iloc[0].to_dict()
+
+    def compare(self, rule: str) -> pd.DataFrame:
+        """Each rule's test scores by split, and those of abstaining blindly as often as `rule`."""
+        rows = []
+        for name in RULES:
+            grid, counts = self._grid(name)
+            for split in range(SPLITS):
+                among = self.development(split)
+                best = self._scores(counts, among)[self.goal].idxmax()
+                rows.append(self._scores(counts[[best]], ~among).assign(rule=name))
+                if name == rule:
+                    rate = counts[best, ~among, 0, 1].mean()
+                    silent = np.random.default_rng([split, 1]).random(len(among)) < rate
+                    first, second = tag(self.measures, Thresholds(gap=grid[best].gap))
+                    blind = self._counts(
+                        np.where(silent, NONE, first), np.where(silent, "", second)
+                    )
+                    rows.append(self._scores(blind[None], ~among).assign(rule="random"))
+        return pd.concat(rows, ignore_index=True)
+
+
+def summarise(splits: pd.DataFrame) -> pd.DataFrame:
+    """Each score's mean, with the range that holds 95% of the splits."""
+
+    def written(values: pd.Series) -> str:
+        return f"{values.mean():.2f} ({values.quantile(0.025):.2f}–{values.quantile(0.975):.2f})"
+
+    return splits.groupby("rule", sort=False).agg(written).reset_index() if len(splits) else splits

@@ -1,0 +1,1 @@
+"""Arrays and tables in, tables out. Nothing here knows a file, a model or a study."""

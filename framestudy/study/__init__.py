@@ -1,0 +1,1 @@
+"""A study: from its settings to predictions and labels, by way of cached jobs."""

@@ -1,0 +1,123 @@
+"""A job is a pure function: a model, training rows and test texts in; predictions out."""
+
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+from sklearn.base import clone
+
+from framestudy import cache
+from framestudy.fingerprint import code_checksum, versions
+from framestudy.models.base import Model
+from framestudy.study.scheduler import spread
+
+LIBRARIES = (
+    "numpy scipy pandas scikit-learn gensim torch transformers tokenizers onnxruntime sentencex"
+)
+
+
+@dataclass
+class Result:
+    predictions: pd.DataFrame
+    tables: dict[str, pd.DataFrame]
+
+
+@dataclass
+class Job:
+    """`train` has text, frame, spans, group and maybe focus. `name` is the model's in the study."""
+
+    name: str
+    model: Model
+    train: pd.DataFrame
+    test: pd.Series
+
+    def __post_init__(self) -> None:
+        # Groups are numbered afresh, so that nothing outside the job shows in it.
+        self.train = self.train.filter(["text", "frame", "spans", "group", "focus"])
+        self.train["group"] = pd.factorize(self.train.group)[0]
+        self.made_with = self.origin()
+
+    def origin(self) -> tuple[str, Any]:
+        return code_checksum(
+            type(self).__module__, type(self.model).__module__
+        ), self.model.provenance().get("revision")
+
+    def inputs(self) -> list:
+        return [self.train.to_dict("list"), self.test.tolist()]
+
+    @cached_property
+    def key(self) -> str:
+        settings = self.model.get_params() | {"codebook": self.model.book()}
+        setting = [type(self.model).__name__, settings, self.model.provenance(), self.made_with]
+        return cache.key(setting, versions(*LIBRARIES.split()), self.inputs())
+
+    def run(self) -> Result:
+        model = fit(self.model, self.train)
+        return Result(model.judge(self.test), model.describe())
+
+
+def fit(model: Model, rows: pd.DataFrame) -> Any:
+    return clone(model).fit(rows.text, rows.frame, rows.spans, rows.group, rows.get("focus"))
+
+
+def rough_seconds(jobs: Sequence[Job]) -> float:
+    seconds, read = 0.0, set[tuple[str, str]]()
+    for job in jobs:
+        new = {(job.name, text) for text in [*job.train.text, *job.test]} - read
+        read |= new
+        sizes = (
+            job.train.text.str.len().sum(),
+            job.test.str.len().sum(),
+            sum(len(t) for _, t in new),
+        )
+        seconds += job.model.rough_seconds(*(int(size) // 6 for size in sizes))
+    return seconds
+
+
+def _attempt(job: Job) -> Result | Exception:
+    try:
+        if job.origin() != job.made_with:
+            raise RuntimeError("a worker has another version of framestudy or of the checkpoint")
+        return job.run()
+    except Exception as error:  # whatever stops one model must not stop the others
+        return error
+
+
+def _entry(job: Job, scheduler: str | None) -> str:
+    # A cluster's hardware is not ours, so its results are kept apart.
+    return cache.key(job.key, scheduler)
+
+
+def cached(job: Job, scheduler: str | None = None) -> Result | None:
+    return cache.load(_entry(job, scheduler))
+
+
+def compute(
+    jobs: Sequence[Job], scheduler: str | None = None
+) -> Generator[Result | Exception, None, None]:
+    """Each job's result or error, in order. A result is stored as soon as it is there."""
+    if not jobs:
+        return
+    for job, outcome in zip(jobs, spread(_attempt, jobs, scheduler), strict=True):
+        yield (
+            outcome
+            if isinstance(outcome, Exception)
+            else cache.store(_entry(job, scheduler), outcome)
+        )
+
+
+def results(jobs: Sequence[Job], scheduler: str | None = None) -> list[Result]:
+    """From the cache, after computing what it lacks."""
+    found = [cached(job, scheduler) for job in jobs]
+    computed = compute(
+        [job for job, result in zip(jobs, found, strict=True) if not result], scheduler
+    )
+    whole = []
+    for result in found:
+        outcome = result or next(computed)
+        if isinstance(outcome, Exception):
+            raise outcome
+        whole.append(outcome)
+    return whole

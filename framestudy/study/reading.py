@@ -1,0 +1,43 @@
+"""Reading a study's entries: their texts, and which of those are a random sample."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from framestudy.codebook import Codebook
+from framestudy.coding.sample import sampling
+from framestudy.corpus import snapshot
+from framestudy.corpus.assemble import Reading, assemble
+from framestudy.corpus.codebooks import Book, load_codebook
+from framestudy.corpus.formats.cells import Input
+from framestudy.settings import Apply, Entry, check
+
+
+def read_corpus(path: Input | str | list, codebook: Book = None, **options: object) -> pd.DataFrame:
+    """A file, folder, glob, DataFrame or list of these, as a corpus.
+
+    The options are the keys of an item of `corpora`. `corpus.attrs["accounts"]` says what became
+    of the rows that were read.
+    """
+    entry = check(Entry, {"path": path, **options}, "read_corpus")
+    reading = read_entries([entry], None if codebook is None else load_codebook(codebook), Path())
+    reading.corpus.attrs["accounts"] = reading.accounts.iloc[0].drop("entry").to_dict()
+    return reading.corpus
+
+
+def read_entries(
+    entries: list[Entry],
+    codebook: Codebook | None,
+    base: Path,
+    drawing: bool = False,
+    apply: Apply | None = None,
+) -> Reading:
+    """`drawing` is for a sample that is about to be drawn, or topped up."""
+    apply = apply or Apply()
+
+    def read() -> Reading:
+        reading = assemble(entries, codebook, base, drawing, apply)
+        reading.design = reading.design.join(sampling(reading, entries, drawing))
+        return reading
+
+    return snapshot.once([entries, codebook, base.resolve(), drawing, apply.time, apply.keep], read)

@@ -1,0 +1,79 @@
+"""`frame_shares`: from a table of labels, as people write one, to the statistics."""
+
+from typing import Any
+
+import pandas as pd
+
+from framestudy.codebook import IRRELEVANT, parts
+from framestudy.corpus.codebooks import load_codebook
+from framestudy.corpus.dates import parse_dates
+from framestudy.errors import InputError
+from framestudy.spelling import caseless, cell, need_column, sameness, suggest, unify
+from framestudy.stats.shares import ALL, COLUMNS, UNKNOWN, cell_shares
+from framestudy.study.respell import respell
+
+TRUTH = dict.fromkeys(["true", "t", "1", "1.0", "yes"], True)
+TRUTH |= dict.fromkeys(["false", "f", "0", "0.0", "no", "na", ""], False)
+PERIODS = {"decade": "Y", "year": "Y", "quarter": "Q", "month": "M"}
+
+
+def frame_shares(
+    labels: pd.DataFrame,
+    by: str | None = None,
+    time: str | None = None,
+    period: str = "year",
+    cluster: str | None = None,
+    codebook: Any = None,
+) -> pd.DataFrame:
+    """Each frame's share with a 95% interval, for each group of `by` and each period of `time`.
+
+    `labels` has `predicted`, and for a correction `frame`, `sampled` and perhaps `stratum`.
+    `raw` counts the labels. Where there is no corrected `share`, `note` says why. With a
+    `codebook`, both columns may hold its codes, and every frame gets a row.
+    """
+    labels = labels.rename(columns=lambda column: caseless(column)).reset_index(drop=True)
+    blank = pd.Series("", labels.index)
+    rows = pd.DataFrame(
+        {
+            "predicted": need_column(labels, "predicted", "frame_shares"),
+            "frame": labels.get("frame", blank),
+            "sampled": labels.get("sampled", blank).map(sameness).map(TRUTH),
+            "stratum": labels.get("stratum", blank).map(cell),
+            "group": _groups(labels, by, "by") if by else ALL,
+            "period": periods(need_column(labels, caseless(time), "time"), period) if time else ALL,
+            "cluster": _groups(labels, cluster, "cluster") if cluster else labels.index,
+        }
+    )
+    if rows.sampled.isna().any():
+        raise InputError('The column "sampled" may hold only true and false.')
+    book = None if codebook is None else load_codebook(codebook)
+    rows = respell(rows.astype({"sampled": bool}), book)
+    frames = book.frames if book else []
+    found = {frame for value in {*rows.predicted, *rows.frame} for frame in parts(value)}
+    frames = [*frames, *sorted(found - {IRRELEVANT, *frames})]
+    cells = [
+        cell_shares(part, frames, rows.sampled.any()).assign(group=group, period=when)
+        for (group, when), part in rows.groupby(["group", "period"])
+        if part.frame.ne(IRRELEVANT).any()
+    ]
+    table = pd.concat(cells, ignore_index=True) if cells else pd.DataFrame()
+    return table.reindex(columns=[*COLUMNS, "note"])
+
+
+def _groups(labels: pd.DataFrame, column: str, key: str) -> pd.Series:
+    return unify(need_column(labels, caseless(column), key)).replace({"": UNKNOWN, ALL: f'"{ALL}"'})
+
+
+def periods(dates: pd.Series, period: str) -> pd.Series:
+    if period not in PERIODS:
+        raise InputError(f'"{period}" is not a period. {suggest(period, PERIODS)}')
+    names = (
+        parse_dates(dates.rename(lambda row: f"row {row}"))
+        .dt.to_period(PERIODS[period])
+        .astype(str)
+    )
+    return (
+        (names.str[:3] + "0s" if period == "decade" else names)
+        .fillna(UNKNOWN)
+        .set_axis(dates.index)
+    )

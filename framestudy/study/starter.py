@@ -1,0 +1,25 @@
+"""`framestudy init`, and where the shipped notebooks and study files lie."""
+
+from pathlib import Path
+
+from framestudy.errors import refuse
+
+
+def shipped(name: str) -> Path:
+    """notebooks/ or params/: inside an installed package, and beside it in a checkout."""
+    package = Path(__file__).parents[1]
+    return package / name if (package / name).is_dir() else package.parent / name
+
+
+def write_starter(folder: Path) -> Path:
+    """Copy the notebooks, pointed at a commented study file. Returns that file's path."""
+    files = {folder / "study.yml": (shipped("params") / "starter.yml").read_bytes()}
+    for notebook in shipped("notebooks").glob("*.ipynb"):
+        own = notebook.read_bytes().replace(b"../params/demo.yml", b"../study.yml")
+        files[folder / "notebooks" / notebook.name] = own
+    changed = [path for path, new in files.items() if path.exists() and path.read_bytes() != new]
+    refuse([f"{path} exists. Move it, or choose another folder." for path in changed])
+    for path, contents in files.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(contents)
+    return folder / "study.yml"
