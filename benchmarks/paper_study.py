@@ -7,7 +7,7 @@ import pandas as pd
 import record
 
 import framestudy
-from framestudy.report import analysis
+from framestudy import paper_table
 from framestudy.settings import REGIMES
 from framestudy.study import jobs
 
@@ -27,7 +27,7 @@ def roberta_on_immigration(folder):
     """The one fit that trains on all the immigration articles."""
     study = framestudy.load_study(settings(folder, ["roberta"]))
     [(test, job)] = [(t, job) for fit, t, job in study.work() if fit.trained_on == "immigration"]
-    predicted = jobs.results([job])[0].predictions.predicted.to_numpy()
+    predicted = jobs.results([job])[0].labels.predicted.to_numpy()
     return test.assign(model="roberta", frame=study.coded.frame, predicted=predicted)
 
 
@@ -37,7 +37,7 @@ if __name__ == "__main__":
         scores = framestudy.score(
             record.once("roberta-full", lambda: roberta_on_immigration(folder))
         )
-        record.write("roberta", analysis.paper_table(scores, REGIMES))
+        record.write("roberta", paper_table(scores, REGIMES))
     else:
         framestudy.run(settings(folder, ["svm", "weighted-svm", "lexicon", "majority"]), out)
-        record.write("paper", analysis.paper_table(pd.read_csv(out / "scores.csv"), REGIMES))
+        record.write("paper", paper_table(pd.read_csv(out / "scores.csv"), REGIMES))

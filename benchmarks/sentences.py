@@ -1,6 +1,7 @@
 """Frames by sentence, and the source's own task: python benchmarks/sentences.py DATA"""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,8 +10,15 @@ import record
 
 import framestudy
 from framestudy.sentences.rules import DEFAULTS
-from framestudy.sentences.tuning import Trial, summarise
+from framestudy.sentences.tuning import RULES, Trial, summarise_splits
 from framestudy.study.sentences import SentenceStudy
+
+# The rule `source` without each of its steps in turn.
+ABLATIONS = {
+    "source without pooling": ["sigma", "gap"],
+    "source without a second frame": ["sigma", "pool"],
+    "source without abstaining": ["gap", "pool"],
+}
 
 
 def frames(folder):
@@ -38,9 +46,10 @@ def emotions(folder):
 
 
 def report(name, trial, columns):
+    trial = replace(trial, rules=RULES | ABLATIONS)
     splits = trial.compare("evidence")
-    untuned = trial.scores(DEFAULTS["evidence"], np.ones(len(trial.coded), bool))
-    table = summarise(splits)
+    untuned = trial.scores(DEFAULTS["evidence"], np.ones(len(trial.measures), bool))
+    table = summarise_splits(splits)
     table.loc[len(table)] = untuned.map("{:.2f}".format).to_dict() | {
         "rule": "evidence, untuned, on all"
     }

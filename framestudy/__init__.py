@@ -13,21 +13,38 @@ _HOMES = {
     "load_model": "models.store",
     "agreement": "stats.agreement",
     "score": "stats.scores",
-    "compare": "stats.scores",
+    "score_by_frame": "stats.scores",
+    "compare": "stats.comparisons",
+    "of_best": "stats.comparisons",
+    "accuracy_drops": "stats.comparisons",
+    "conclusions": "stats.significance",
     "frame_shares": "study.shares",
     "share_differences": "stats.shares",
+    "widths_with_more_coding": "stats.shares",
     "load_study": "study.study",
+    "Adaptation": "study.adapt",
+    "SentenceStudy": "study.sentences",
+    "summarise_splits": "sentences.tuning",
     "train": "archive.train",
     "label": "archive.label",
+    "Page": "report.page",
+    "paper_table": "report.tables",
     "run": "report.runner",
 }
-__all__ = list(_HOMES)
+_MODULES = {
+    "findings": "report.findings",
+    "methods": "report.methods",
+    "plots": "report.plots",
+}
+__all__ = [*_HOMES, *_MODULES]
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'framestudy' has no attribute '{name}'")
-    return getattr(import_module(f"framestudy.{_HOMES[name]}"), name)
+    if name in _MODULES:
+        return import_module(f"framestudy.{_MODULES[name]}")
+    if name in _HOMES:
+        return getattr(import_module(f"framestudy.{_HOMES[name]}"), name)
+    raise AttributeError(f"module 'framestudy' has no attribute '{name}'")
 
 
 def __dir__() -> list[str]:

@@ -85,7 +85,7 @@ def init(given: argparse.Namespace) -> None:
 
 
 def sample(given: argparse.Namespace) -> None:
-    from framestudy.study.labels import draw_sample
+    from framestudy.study.drawing import draw_sample
     from framestudy.study.study import load_study
 
     n = draw_sample(load_study(given.study), given.n, given.out, given.strata, given.top_up)
@@ -122,10 +122,11 @@ def main(arguments: list[str] | None = None) -> int:
         print(error, file=sys.stderr)
         return 2
     except OSError as error:
-        full = error.errno == errno.ENOSPC
-        mend = " Free some space and give the same command again: finished work is kept." * full
-        print(f"{error.filename or 'A file'}: {error.strerror or error}.{mend}", file=sys.stderr)
-        return 1 if full else 2
+        print(f"{error.filename or 'A file'}: {error.strerror or error}.", file=sys.stderr)
+        if error.errno != errno.ENOSPC:
+            return 2
+        print("Free some space and run it again: finished work is kept.", file=sys.stderr)
+        return 1
     except KeyboardInterrupt:
         print("Stopped. The same command goes on from here.", file=sys.stderr)
         return 130

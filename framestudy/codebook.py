@@ -2,20 +2,18 @@
 
 import json
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
+from framestudy.cache import key
 from framestudy.errors import InputError
+from framestudy.frames import IRRELEVANT, NONE, settle, split_votes
 from framestudy.spelling import caseless, suggest
 
-IRRELEVANT = "irrelevant"
-DISPUTE = " | "
 NUMBER = re.compile(r"(\d+)(?:[.,](\d+))?")
 CODE = r"(?P<code>\d+(?:[.,]\d+)?)"
 CODE_AND_NAME = [
@@ -56,6 +54,10 @@ class Codebook:
     @property
     def frames(self) -> list[str]:
         return list(dict.fromkeys(row.parent or row.name for row in self.rows))
+
+    @cached_property
+    def checksum(self) -> str:
+        return key(self.rows, self.mfc_codes)
 
     def unmerged(self) -> "Codebook":
         rows = {name: Frame("", name) for name in self.merged}
@@ -109,6 +111,13 @@ class Codebook:
             hint = suggest(value, [*self.merged, IRRELEVANT])
         raise InputError(f'"{value[:60]}" is not a frame. {hint}')
 
+    def read_several(self, value: str, numbers: bool = True) -> set[str]:
+        """The merged frames of a cell such as "Crime;Policy". There are none in "none"."""
+        if caseless(value) == NONE:
+            return set()
+        votes = (split_votes(self.read(written, numbers)) for written in value.split(";"))
+        return set().union(*votes) - {IRRELEVANT}
+
     def read(self, value: str, numbers: bool = True) -> str:
         """A cell as its merged frame, a dispute such as "Crime | Economic", or "" if uncoded."""
         written = [value.strip()] if value.strip() in self.merged else written_frames(value)
@@ -127,9 +136,7 @@ def written_frames(value: str) -> list[str]:
         if value.startswith('"'):
             value = _unquoted(value)
         value = value.strip("'")
-    if not value or value in MISSING:
-        return []
-    return [name.strip() for name in value.split("|")]
+    return [] if value in MISSING else split_votes(value)
 
 
 def _unquoted(name: str) -> str:
@@ -151,25 +158,3 @@ def mfc() -> Codebook:
     rows = pd.read_csv(DATA / "mfc.csv", dtype=str).to_dict("records")
     frames = (Frame(**row, examples=examples.get(row["name"], ())) for row in rows)
     return Codebook(tuple(frames), mfc_codes=True)
-
-
-def settle(votes: Sequence[str]) -> str:
-    """The majority's frame. Without a majority, every coder's: "Crime | Economic"."""
-    frame, count = Counter(votes).most_common(1)[0]
-    return frame if 2 * count > len(votes) else DISPUTE.join(sorted(votes))
-
-
-def parts(frame: Any) -> dict[str, float]:
-    """How much of a text each frame gets: all of it, or an equal part for each coder."""
-    votes = frame.split(DISPUTE) if isinstance(frame, str) and frame else []
-    return {vote: n / len(votes) for vote, n in Counter(votes).items() if vote != IRRELEVANT}
-
-
-def scorable(frames: pd.Series) -> pd.Series:
-    return frames.map(lambda frame: bool(parts(frame))).astype(bool)
-
-
-def trainable(frames: pd.Series) -> pd.Series:
-    """Coded, relevant and not in dispute."""
-    settled = frames.map(lambda f: not isinstance(f, str) or parts(f) == {f: 1.0})
-    return frames.notna() & settled.astype(bool)

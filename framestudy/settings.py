@@ -17,10 +17,11 @@ from framestudy.errors import InputError
 from framestudy.spelling import caseless, suggest
 
 RegimeName = Literal["SISC", "AISC", "SIAC", "AIAC"]
-REGIMES: list[Any] = list(get_args(RegimeName))
+REGIMES: list[str] = list(get_args(RegimeName))
+SAME_CONTEXT = ["SISC", "AISC"]
 
 
-def listed(value: Any) -> list:
+def listed(value: object) -> list:
     return list(value) if isinstance(value, list | tuple) else [value]
 
 
@@ -33,9 +34,9 @@ Regime = Annotated[RegimeName, BeforeValidator(lambda r: str(r).upper())]
 Rule = Literal["evidence", "source", "confidence", "never"]
 
 
-def _each_once(mapping: Any) -> Any:
+def _each_once(mapping: object) -> object:
     """Keys are read in any case, so of two that differ only in that, one would be lost."""
-    seen: dict[str, Any] = {}
+    seen: dict[str, object] = {}
     for key, value in mapping.items() if isinstance(mapping, Mapping) else []:
         if seen.setdefault(caseless(key), value) is not value and seen[caseless(key)] != value:
             raise ValueError(f'"{key}" stands twice, in different spellings. Keep one.')
@@ -49,9 +50,14 @@ Keep = Annotated[dict[Column, Any], EachOnce]
 class Section(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True, protected_namespaces=())
 
+    def __setattr__(self, key: str, value: object) -> None:
+        """A setting that is changed in a notebook is checked like one in the file."""
+        changed = check(type(self), {**dict(self), key: value}, "the settings")
+        super().__setattr__(key, getattr(changed, key))
+
     @model_validator(mode="before")
     @classmethod
-    def _known_keys(cls, given: Any) -> Any:
+    def _known_keys(cls, given: object) -> object:
         if not isinstance(given, Mapping):
             return given
         known = cls.model_fields
@@ -90,7 +96,7 @@ class ModelEntry(Section):
     model_config = ConfigDict(extra="allow")
     model: str
     name: str = ""
-    regimes: Annotated[list[Regime], BeforeValidator(listed)] = REGIMES
+    regimes: Annotated[list[Regime], BeforeValidator(listed)] = list(get_args(RegimeName))
 
 
 class Apply(Section):
@@ -118,7 +124,11 @@ class Sentences(Section):
 
 def _items(key: str) -> BeforeValidator:
     """A list whose items may be written short, as the value of their one required key."""
-    return BeforeValidator(lambda v: [i if isinstance(i, Mapping) else {key: i} for i in listed(v)])
+
+    def in_full(items: object) -> list:
+        return [i if isinstance(i, Mapping | Section) else {key: i} for i in listed(items)]
+
+    return BeforeValidator(in_full)
 
 
 class Settings(Section):
@@ -142,7 +152,7 @@ class Settings(Section):
 S = TypeVar("S", bound=BaseModel)
 
 
-def check(section: type[S], given: Any, where: str) -> S:
+def check(section: type[S], given: object, where: str) -> S:
     try:
         return section.model_validate(given)
     except ValidationError as error:

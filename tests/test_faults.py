@@ -21,12 +21,20 @@ from framestudy.study.starter import shipped
 posix = pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
 
 
+SCORES = """import framestudy as f
+study = f.load_study(study)
+page, predictions = f.Page(study, out), study.predict()
+page.save(predictions, "predictions")
+page.save(f.score(predictions), "scores")"""
+
+
 def quick_study(folder, cell="1", **more):
     """A study whose notebooks have one cell."""
     (folder / "notebooks").mkdir(parents=True, exist_ok=True)
     for path in shipped("notebooks").glob("*.ipynb"):
         notebook = nbformat.read(path, 4)
-        notebook.cells[2:] = [nbformat.v4.new_code_cell(cell)]
+        scoring = path.name.startswith("05") and cell == "1"
+        notebook.cells[2:] = [nbformat.v4.new_code_cell(SCORES if scoring else cell)]
         nbformat.write(notebook, folder / "notebooks" / path.name)
     table = planted.corpus(40, ["farms"], ["news"])
     return ["run", str(planted.study_file(folder, table, **more)), "--out", str(folder / "out")]

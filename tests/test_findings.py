@@ -6,8 +6,18 @@ import planted
 import pytest
 from test_statistics import predictions
 
-from framestudy import agreement, compare, frame_shares, load_study, read_corpus, score
-from framestudy.report import analysis, findings
+from framestudy import (
+    accuracy_drops,
+    agreement,
+    compare,
+    frame_shares,
+    load_study,
+    of_best,
+    read_corpus,
+    score,
+)
+from framestudy.frames import as_table, is_disputed
+from framestudy.report import findings
 
 
 def group(name, n, coded, share=0.75, sampled=None):
@@ -20,7 +30,8 @@ def group(name, n, coded, share=0.75, sampled=None):
 
 def on_shares(*groups):
     labels = pd.concat(groups)
-    return findings.on_shares(pd.concat([frame_shares(labels), frame_shares(labels, by="party")]))
+    shares = pd.concat([frame_shares(labels), frame_shares(labels, by="party")])
+    return findings.on_shares(shares, labels.sampled.any())
 
 
 def test_a_corrected_share_and_a_clear_gap():
@@ -113,14 +124,14 @@ def in_regimes(**regimes):
 
 def test_the_drop_between_regimes():
     scores = score(in_regimes(SISC={"m": 80, "other": 9}, AISC={"m": 60, "other": 9}))
-    assert findings.on_drops(analysis.drops(scores), "m") == [
+    assert findings.on_drops(accuracy_drops(scores), "m") == [
         "From SISC to AISC, the accuracy of m changes by -20.0 points (-25% relative)."
     ]
 
 
 def test_the_best_model_is_chosen_on_the_same_regimes():
     rows = in_regimes(SISC={"easy": 70, "weak": 60, "good": 80}, AIAC={"weak": 20, "good": 40})
-    assert set(analysis.of_best(rows).model) == {"good"}
+    assert set(of_best(rows).model) == {"good"}
 
 
 def test_frames_are_ranked_for_travel_over_the_same_regimes():
@@ -143,15 +154,14 @@ def test_what_became_of_the_rows_and_their_copies():
     assert findings.on_accounts(study.reading.accounts) == [
         "24 rows were read: 1 no text, 23 coded."
     ]
-    assert findings.on_copies(study.coded, analysis.fits(study)) == [
+    copies = pd.DataFrame({"copies": [2], "frames": [2]})
+    assert findings.on_copies(copies, study.plan) == [
         "2 texts are copies or near-copies, with 1 distinct among them. Copies stay in one fold, "
         "and count as one text in scores and tests.",
         "Coders gave different frames to the copies of 1 text.",
         "A training set lost at most 1 text for being copies of test texts.",
     ]
-    assert findings.on_copies(study.coded[:5], pd.DataFrame())[0].startswith(
-        "No coded text is a copy"
-    )
+    assert findings.on_copies(copies[:0], pd.DataFrame())[0].startswith("No coded text is a copy")
 
 
 def test_agreement_between_coders():
@@ -165,7 +175,7 @@ def test_agreement_between_coders():
 
     def told(*coders):
         corpus = read_corpus(rows, columns={"frame": list(coders)})
-        return findings.on_agreement(agreement(corpus), analysis.disputes(corpus))
+        return findings.on_agreement(agreement(corpus), corpus[is_disputed(as_table(corpus.frame))])
 
     agreed, disputed = told("a", "b")
     assert agreed.endswith("read 4 texts and all agreed on 75%. Krippendorff's alpha is 0.53.")

@@ -14,6 +14,7 @@ import pytest
 from framestudy import (
     InputError,
     cli,
+    frame_shares,
     label,
     load_model,
     load_study,
@@ -26,7 +27,7 @@ from framestudy.archive.label import Labeller
 from framestudy.corpus.formats.spreadsheets import read_sheets
 from framestudy.corpus.tables import whole_table
 from framestudy.models.registry import MODELS
-from framestudy.study.labels import Application, draw_sample
+from framestudy.study.drawing import draw_sample
 
 STORED = Path(__file__).parent / "stored"
 ROWS, NEW = planted.corpus(9), planted.corpus(6, seed=1)
@@ -192,8 +193,8 @@ def test_from_uncoded_texts_to_corrected_shares(tmp_path, tiny):
             )
         )
 
-    raw = Application(study())
-    assert raw.model == "codebook" and raw.shares(raw.labels()).share.isna().all()
+    raw = study().labels()
+    assert raw.attrs["model"] == "codebook" and frame_shares(raw).share.isna().all()
     first, second = tmp_path / "first.xlsx", tmp_path / "second.xlsx"
     assert draw_sample(study(join="first.xlsx"), 50, first, ["Party"]) == 50
     assert list(whole_table(first, {"id"})) == ["id", "frame", "text"]
@@ -204,12 +205,13 @@ def test_from_uncoded_texts_to_corrected_shares(tmp_path, tiny):
         draw_sample(study(), 60, first)
     assert draw_sample(study(join="first.xlsx"), 70, second, earlier=first) == 70
     assert read_sheets(second)["coding"][:51] == read_sheets(first)["coding"]
-    application = Application(study(join="second.xlsx"))
-    labels = application.labels()
+    joined = study(join="second.xlsx")
+    labels = joined.labels()
+    assert labels.groupby("party").sample_weight.sum().tolist() == pytest.approx([160, 40])
     assert labels.groupby("party").sampled.sum().tolist() == [35, 35]
-    for job in application.work:
+    for job in joined.label_work():
         assert len(job.train) and not set(job.train.text) & set(job.test)
-    shares = application.shares(labels).query("share > 0")
+    shares = pd.concat([frame_shares(labels), frame_shares(labels, "party")]).query("share > 0")
     assert ((shares.low < 1 / 3) & (shares.high > 1 / 3)).all() and len(shares) == 9
     assert shares.note.iloc[0] == "sampled texts left blank: 20"
     grown = pd.concat([table, planted.corpus(99, ["more"], ["news"], 5).assign(party="big")])
@@ -258,8 +260,7 @@ def coded_sheet(settings, n, path, truth):
 
 
 def overall_shares(settings):
-    application = Application(load_study(settings))
-    return application.shares(application.labels()).query("group == 'all'").set_index("frame")
+    return frame_shares(load_study(settings).labels()).set_index("frame")
 
 
 def test_two_sheets_drawn_at_different_rates_are_weighted(tmp_path):
@@ -296,13 +297,17 @@ def test_a_sample_of_part_of_a_corpus_corrects_that_part(tmp_path):
 def test_shares_leave_out_training_data_and_nothing_else():
     news, talk = planted.corpus(9, ["farms"], ["news"]), planted.corpus(30, ["farms"], ["talk"], 1)
     news.loc[0, "frame"] = None
-    entries = [news, talk[:10], talk[10:].drop(columns="frame")]
-    assert (
-        Application(load_study({"corpora": entries, "source": "news"})).texts["id"].tolist()
-        == talk["id"].tolist()
-    )
-    mixed = load_study({"corpora": [pd.concat([news, talk])], "source": "news"})
-    assert len(Application(mixed).texts) == 39
+    uncoded = talk.assign(frame=talk.frame[:10])
+
+    def covered(*entries, **apply):
+        labels = load_study({"corpora": list(entries), "apply": apply}).labels("majority")
+        return labels.context.value_counts().to_dict()
+
+    assert covered(news, uncoded) == {"talk": 30}
+    assert covered(news, {"path": talk, "sample": "random"}) == {"talk": 30}
+    assert covered(news, uncoded, keep={"issue": "farms"}) == {"talk": 30}
+    assert covered(news, uncoded, keep={"context": "news"}) == {"news": 9}
+    assert covered(news, talk) == covered(pd.concat([news, uncoded])) == {"news": 9, "talk": 30}
 
 
 def test_train_takes_a_study_for_several_coders(tmp_path):

@@ -17,7 +17,7 @@ from test_labelling import MODEL, NEW, ROWS
 
 from framestudy import InputError, cli, disk, label, load_study, read_corpus, train
 from framestudy.report import publish, runner
-from framestudy.study.labels import draw_sample
+from framestudy.study.drawing import draw_sample
 
 
 def build(out, include_text=True, **files):
@@ -126,7 +126,7 @@ def test_a_report_without_text_keeps_no_edited_file_that_has_some(tmp_path):
 def test_files_that_are_saved_during_a_run_do_not_reach_its_pages(tmp_path, monkeypatch):
     cell = "import framestudy; s = framestudy.load_study(study); "
     cell += "print('N', len(s.corpus), len(s.codebook.frames))"
-    run, fill = quick_study(tmp_path, cell, codebook="book.csv"), runner._fill_cache
+    run, fill = quick_study(tmp_path, cell, codebook="book.csv"), runner.fill_cache
     (tmp_path / "book.csv").write_text("name\nEconomic\nCrime\nHealth\n")
     checksum = disk.file_checksum(tmp_path / "texts.csv")
 
@@ -135,15 +135,16 @@ def test_files_that_are_saved_during_a_run_do_not_reach_its_pages(tmp_path, monk
         (tmp_path / "book.csv").write_text("name\nEconomic\nCrime\nHealth\nMore\n")
         return fill(*given)
 
-    monkeypatch.setattr(runner, "_fill_cache", saving)
+    monkeypatch.setattr(runner, "fill_cache", saving)
     assert cli.main(run) == 0
     assert "N 40 3" in (tmp_path / "out/01_explore.html").read_text("utf-8")
-    assert "40 rows were read" in (tmp_path / "out/index.html").read_text("utf-8")
     assert json.loads((tmp_path / "out/run.json").read_text())["inputs"][0]["sha256"] == checksum
     assert len(load_study(run[1]).corpus) == 24
 
 
 def test_a_reference_that_no_regime_can_run_gives_way(tmp_path):
     models = [{"model": "lexicon", "regimes": ["AIAC"]}, "svm", "majority"]
-    assert cli.main(quick_study(tmp_path, models=models)) == 0
+    run = quick_study(tmp_path, models=models)
+    (tmp_path / "notebooks/05_cross_context.ipynb").unlink()
+    assert cli.main(run) == 0
     assert set(pd.read_csv(tmp_path / "out/comparisons.csv").reference) == {"svm"}

@@ -11,7 +11,7 @@ import pandas as pd
 import planted
 import pytest
 
-from framestudy import cli, load_study, score
+from framestudy import cli, load_codebook, load_study, score
 from framestudy.study.starter import write_starter
 
 HOSTILE = "=cmd() <script>alert(1)</script> $a^$"
@@ -65,7 +65,8 @@ def test_the_tables_have_their_columns_and_the_planted_result(report):
         "macro_f1_low,macro_f1_high,commonest",
         "predictions": "regime,issue,context,model,fold,id,frame,predicted,confidence,copies",
         "comparisons": "regime,issue,context,model,reference,difference,low,high,test,p,p_adjusted",
-        "labels": "id,text,issue,context,frame,spans,party,date,sampled,predicted,confidence",
+        "labels": "id,text,issue,context,frame,spans,party,date,sampled,predicted,confidence,"
+        + ",".join(["sample_weight", *(f"p_{frame}" for frame in load_codebook().frames)]),
         "shares": "group,period,frame,n,n_coded,raw,share,low,high",
     }
     for name, header in headers.items():

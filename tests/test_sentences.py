@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from test_hybrid import TRAIN, UNSEEN
 
 from framestudy import InputError, cli, load_study, train
+from framestudy.sentences.coded import CodedSentences
 from framestudy.sentences.measures import measure
 from framestudy.sentences.rules import Thresholds, tag
 from framestudy.sentences.split import split_sentences
@@ -61,15 +62,17 @@ def test_each_step(limits, expected):
 
 def test_thresholds_are_chosen_without_the_test_half():
     measures = pd.concat([MEASURES] * 10, ignore_index=True)
-    coded = pd.DataFrame(
-        {"id": np.arange(40) // 4, "frames": [{"A", "B"}, {"C"}, {"D"}, set()] * 10}
+    texts = pd.Series("x", np.arange(40) // 4)
+    coding = pd.DataFrame(
+        [[1, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1], [0] * 4] * 10, columns=[*"ABCD"]
     )
-    trial = Trial(measures, coded)
+    trial = Trial(measures, CodedSentences(texts, coding))
     among = trial.development(0)
-    assert coded["id"][among].nunique() == 5 and not set(coded["id"][among]) & set(
-        coded["id"][~among]
+    assert (
+        texts.index[among].nunique() == 5
+        and texts.index[among].isin(texts.index[~among]).sum() == 0
     )
-    other = Trial(measures, coded.assign(frames=coded.frames.where(among, pd.Series([set()] * 40))))
+    other = Trial(measures, CodedSentences(texts, coding.mul(among, axis=0)))
     assert trial.search("source", among).equals(other.search("source", among))
     scores = trial.compare("source").groupby("rule").mean()
     assert (
@@ -104,7 +107,7 @@ def test_a_planted_off_topic_sentence_gets_none(tmp_path):
     assert out.predicted.tolist() == ["Crime", "none", "Health", "", "Health"]
     assert texts[0][int(out.start[1]) : int(out.end[1])] == "My cat likes jam."
     twins = pd.Series([UNSEEN["Health"]] * 3, list("aab"))
-    assert measure(model, twins).step.round(6).tolist() == [np.inf, 0, np.inf]
+    assert measure(model, twins).labels.step.round(6).tolist() == [np.inf, 0, np.inf]
 
 
 @pytest.mark.parametrize(
@@ -120,7 +123,7 @@ def test_labels_merge_before_or_after_training(merge, model, tiny, tmp_path):
         "sentences": {"model": model, "merge": merge, "rule": "never"},
     }
     found = SentenceStudy(load_study(planted.study_file(tmp_path, table, **more)))
-    [job] = found.work
+    job = found.job
     assert job.train.frame.nunique() == {"before": 2, "after": 3}[merge]
     assert not set(job.train.text) & set(job.test)
-    assert set(found.examples().predicted) <= {"Economic", "Harm"}
+    assert set(found.examples(found.thresholds("never")).predicted) <= {"Economic", "Harm"}

@@ -14,7 +14,7 @@ from test_labelling import ROWS, STORED, overall_shares, rewrite
 from framestudy import InputError, load_study
 from framestudy.coding.sheet import read_design
 from framestudy.corpus.formats.spreadsheets import read_sheets
-from framestudy.study.labels import draw_sample
+from framestudy.study.drawing import draw_sample
 
 OPENING = "Madam Speaker, I ask unanimous consent to address the House for one minute. "
 TEXTS = planted.corpus(90, ["farms"], ["news"]).assign(party=["big", "big", "small"] * 30)

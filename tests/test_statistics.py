@@ -7,10 +7,18 @@ from scipy import stats
 from sklearn.metrics import f1_score
 from statsmodels.stats.contingency_tables import mcnemar
 
-from framestudy import InputError, compare, frame_shares, load_codebook, score, share_differences
-from framestudy.report import analysis, findings
+from framestudy import (
+    InputError,
+    accuracy_drops,
+    compare,
+    frame_shares,
+    load_codebook,
+    score,
+    share_differences,
+)
 from framestudy.stats import scores
 from framestudy.stats.correction import Cell, corrected
+from framestudy.stats.significance import conclusions
 
 
 def predictions(frame, fold=0, **models):
@@ -65,7 +73,7 @@ def test_mcnemar_with_holm_and_no_claim_of_equality():
     assert table.p["b"] == pytest.approx(mcnemar(pd.crosstab(a == frame, b == frame)).pvalue)
     assert table.p_adjusted["b"] == pytest.approx(2 * table.p["b"])
     assert table.low["same"] < 0 < table.high["same"]
-    assert findings.verdicts(table).verdict.tolist() == ["better", "cannot tell"]
+    assert conclusions(table).verdict.tolist() == ["better", "cannot tell"]
 
 
 FRAMES = list("abcdef")
@@ -193,7 +201,7 @@ def test_a_drop_never_compares_one_other_context_with_another():
         (r, "i", c, "m", a) for r in ("SIAC", "AIAC") for c, a in (("forum", 0.6), ("tweets", 0.3))
     ]
     table = pd.DataFrame(rows, columns=["regime", "issue", "context", "model", "accuracy"])
-    assert analysis.drops(table).points.tolist() == [0, 0]
+    assert accuracy_drops(table).points.tolist() == [0, 0]
 
 
 def stratified(rng, sizes, coded, shares, recall, false_alarms):

@@ -8,7 +8,7 @@ import pytest
 from framestudy import InputError, load_study, score
 from framestudy.corpus.copies import copy_groups
 from framestudy.models.baselines import SVM
-from framestudy.report import analysis, findings
+from framestudy.report import findings
 from framestudy.study import jobs
 from framestudy.study import study as study_module
 
@@ -47,10 +47,10 @@ def test_no_test_text_reaches_a_fit_in_any_regime(monkeypatch, empty_cache):
     for i, row in enumerate(table.index[::12][1:]):  # one story turns up everywhere
         table.loc[row, "text"] = f"{table.text[0]} extra{i}"
     fitted, judged = [], []
-    fit, judge = SVM._fit, SVM.judge
+    fit, judge = SVM._fit, SVM.verdicts
     monkeypatch.setattr(SVM, "_fit", lambda m, rows: (fitted.append(set(rows.text)), fit(m, rows)))
     monkeypatch.setattr(
-        SVM, "judge", lambda m, texts: (judged.append(set(texts)), judge(m, texts))[1]
+        SVM, "verdicts", lambda m, texts: (judged.append(set(texts)), judge(m, texts))[1]
     )
     study = study_of(table)
     predictions = study.predict()
@@ -64,7 +64,7 @@ def test_no_test_text_reaches_a_fit_in_any_regime(monkeypatch, empty_cache):
         for row in fit.test.itertuples():
             same = row.regime.startswith("SI")
             assert set(train.issue) == ({row.issue} if same else set(table.issue) - {row.issue})
-    assert analysis.fits(study).query("regime != 'SISC'").copies_left_out.min() >= 1
+    assert study.plan.query("regime != 'SISC'").copies_left_out.min() >= 1
 
 
 def test_folds_are_stratified():
@@ -77,7 +77,7 @@ def test_awkward_data_runs_and_the_report_says_how():
     table.loc[0, "frame"], table.loc[7, "frame"] = "Culture", "Morality"
     study = study_of(table, folds=10, models=["svm", "lexicon", "majority"])
     assert set(study.predict().regime) == {"SISC", "SIAC"}
-    told = " ".join(findings.on_plan(analysis.fits(study), study.skipped, 10))
+    told = " ".join(findings.on_plan(study.plan, study.skipped, 10))
     assert "6 folds, not 10" in told and "lacks Culture" in told and "lacks Morality" in told
     assert (
         "AISC was not run on farms (news): the source context has no coded text on another issue"

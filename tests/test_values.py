@@ -4,7 +4,6 @@ import pandas as pd
 import pytest
 
 from framestudy import InputError, agreement, load_codebook, read_corpus
-from framestudy.report import analysis
 
 
 def table(**columns):
@@ -182,8 +181,7 @@ def test_coders_as_columns_or_rows():
     rows = table(**VOTES).melt(["text", "final"], var_name="coder", value_name="frame")
     pd.testing.assert_frame_equal(read_corpus(rows), wide)
     assert wide.frame.tolist() == ["Crime", "Policy", "Crime | Policy", "Health"]
-    assert analysis.disputes(wide).coders.tolist() == ["a: Crime, b: Policy"]
-    assert analysis.confused_frames(wide).to_numpy().tolist() == [["Crime", "Policy", 3]]
+    assert {"a": "Crime", "b": "Policy"} in wide.coders.tolist()
     # Six Crime and four Policy votes; each of three texts adds 2 to the disagreeing pairs.
     assert agreement(wide).alpha[0] == pytest.approx(1 - 9 * 6 / (2 * 6 * 4))
 

@@ -9,6 +9,7 @@ from framestudy.corpus.assemble import Reading
 from framestudy.corpus.joins import FACTS
 from framestudy.corpus.sheets import Sheet
 from framestudy.errors import InputError
+from framestudy.frames import is_coded
 from framestudy.settings import Entry
 
 
@@ -23,7 +24,7 @@ def sampling(reading: Reading, entries: list[Entry], drawing: bool) -> pd.DataFr
             part["sampled"], stratum = _by_sheets(own, sheets, drawing)
             part["stratum"] = stratum + f" ({name})"
         if entries[number].sample == "random":
-            part["sampled"] |= own.frame.notna()
+            part["sampled"] |= is_coded(reading.coding.loc[own.index])
         parts.append(part)
     return pd.concat(parts)
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import pandas as pd
 
 from framestudy import disk
-from framestudy.codebook import IRRELEVANT, Codebook
+from framestudy.codebook import Codebook
 from framestudy.coding.design import LISTED, Design, listing
 from framestudy.corpus.joins import NUMBERED, TICKET, Matcher
 from framestudy.corpus.sheets import (
@@ -22,6 +22,7 @@ from framestudy.corpus.sheets import (
 )
 from framestudy.corpus.tables import whole_table
 from framestudy.errors import InputError, refuse
+from framestudy.frames import IRRELEVANT
 
 CELL = 16_000  # Excel's cells hold 32,767 UTF-16 units, and a character may take two
 # Excel's tallest row shows 27 lines. A column is wider than a line, to allow for wide letters.

@@ -7,11 +7,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from framestudy.codebook import Codebook
+from framestudy.codebook import Codebook, mfc
 from framestudy.corpus.entries import EntryReader, id_faults
 from framestudy.corpus.joins import FACTS
 from framestudy.corpus.sheets import Sheet
 from framestudy.errors import InputError, refuse
+from framestudy.frames import as_table
 from framestudy.settings import Apply, Entry
 from framestudy.spelling import unify
 
@@ -22,11 +23,13 @@ FIRST_COLUMNS = ["id", "text", "issue", "context", "frame", "spans"]
 class Reading:
     """What a study's entries hold. `accounts` and `sheets` have an item for each entry.
 
-    `design` has a row for each text: its entry's number from 0 and its FACTS, and once the sheets
-    are checked, whether it was `sampled` and in which `stratum`.
+    `coding` is the coders' table of texts × frames. `design` has a row for each text too: its
+    entry's number from 0 and its FACTS, and once the sheets are checked, whether it was `sampled`
+    and in which `stratum`.
     """
 
     corpus: pd.DataFrame
+    coding: pd.DataFrame
     design: pd.DataFrame
     accounts: pd.DataFrame
     sheets: list[list[Sheet]]
@@ -63,6 +66,7 @@ def assemble(
     texts = texts.reset_index(drop=True)
     reading = Reading(
         corpus=_as_one(texts.drop(columns=FACTS)),
+        coding=as_table(texts.frame, (codebook or mfc()).frames),
         design=texts[FACTS].assign(entry=np.repeat(range(len(parts)), [len(p) for p in parts])),
         accounts=pd.DataFrame([reader.account for reader in readers]).fillna(0).convert_dtypes(),
         sheets=[reader.sheets for reader in readers],

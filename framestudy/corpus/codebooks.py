@@ -7,10 +7,11 @@ from typing import TypeAlias
 
 import pandas as pd
 
-from framestudy.codebook import IRRELEVANT, Codebook, Frame, mfc
+from framestudy.codebook import Codebook, Frame, mfc
 from framestudy.corpus.formats.cells import SPREADSHEET_ERRORS
 from framestudy.corpus.tables import whole_table
 from framestudy.errors import InputError, refuse
+from framestudy.frames import IRRELEVANT
 from framestudy.spelling import caseless
 
 # Whatever names a codebook. None stands for `mfc`.

@@ -13,12 +13,18 @@ OF_THE_TEXT = ["text", "issue", "context", "party"]
 NEVER_A_CODER = ["id", "final", "spans", "date", "passage", "start", "end", *OF_THE_TEXT]
 
 
+def frame_columns(table: pd.DataFrame, entry: Entry) -> list[str]:
+    """The columns in which coders wrote frames: those that the entry names, or else `frame`."""
+    named = [column for column in entry.columns.get("frame", []) if column in table]
+    return named or list(table.filter(["frame"]))
+
+
 def name_coders(table: pd.DataFrame, entry: Entry, name: str, remarks: list[str]) -> pd.DataFrame:
     """The table with a column `coder`, if one of its columns plainly names them.
 
     Rows of one text that differ in some other column may as well be copies, as in two outlets.
     """
-    frames = [column for column in entry.columns.get("frame", ["frame"]) if column in table]
+    frames = frame_columns(table, entry)
     if "coder" in table or len(frames) != 1:
         return table
     key = "id" if "id" in table else "text"

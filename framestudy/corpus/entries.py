@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from framestudy.codebook import DISPUTE, IRRELEVANT, Codebook, mfc, trainable
+from framestudy.codebook import Codebook, mfc
 from framestudy.corpus import files
 from framestudy.corpus.columns import joined_rows, own_rows
 from framestudy.corpus.formats.cells import LEFT_OUT, Input
@@ -15,6 +15,7 @@ from framestudy.corpus.joins import FACTS, NUMBERED, TICKET, Matcher, tickets
 from framestudy.corpus.rules import Rules
 from framestudy.corpus.sheets import Sheet, design_record
 from framestudy.corpus.votes import Votes, is_passages
+from framestudy.frames import as_table, is_coded, is_disputed, is_irrelevant, trainable
 from framestudy.settings import Apply, Entry
 from framestudy.spelling import suggest
 
@@ -119,12 +120,13 @@ class EntryReader:
         table = table.assign(**self.votes.columns(table["id"].tolist())).astype({"frame": str})
         rules = Rules(self.entry, self.name, self.origins, self.faults, self.remarks)
         table = rules.follow(table, self.votes.typed(), apply)
+        coding = as_table(table.frame)
         self.account |= {
             "not kept": len(self.table) - len(table),
-            "uncoded": table.frame.isna().sum(),
-            "irrelevant": table.frame.eq(IRRELEVANT).sum(),
-            "disputed": table.frame.str.contains(DISPUTE, regex=False).sum(),
-            "coded": trainable(table.frame).sum(),
+            "uncoded": (~is_coded(coding)).sum(),
+            "irrelevant": is_irrelevant(coding).sum(),
+            "disputed": is_disputed(coding).sum(),
+            "coded": trainable(coding).sum(),
         }
         return table
 

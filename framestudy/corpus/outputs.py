@@ -9,7 +9,7 @@ from framestudy import cache, disk
 
 MANIFEST = ".framestudy-files"
 EDITED = re.compile(r" \(edited [0-9a-f]{6}\)")
-LABELS_HEADER = re.compile(rb"[^\n]*,predicted,(second,)?confidence\r?\n")
+LABELS_HEADER = re.compile(rb"[^\n]*,predicted,(second,)?confidence(,sample_weight,|\r?\n)")
 
 
 def report_files(folder: Path) -> dict[str, list[str]]:

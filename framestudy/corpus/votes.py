@@ -3,11 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping
-from typing import Any
+from typing import TypeVar
 
 import pandas as pd
 
-from framestudy.codebook import Codebook, parts, settle, written_frames
+from framestudy.codebook import Codebook, written_frames
+from framestudy.corpus.coders import frame_columns
 from framestudy.corpus.formats.cells import Input
 from framestudy.corpus.formats.records import parse_json
 from framestudy.corpus.rows import without_errors
@@ -15,14 +16,27 @@ from framestudy.corpus.spans import locate_span
 from framestudy.corpus.tables import stored_decimals
 from framestudy.corpus.values import recode
 from framestudy.errors import InputError
+from framestudy.frames import IRRELEVANT, settle, split_votes
 from framestudy.settings import Entry
 from framestudy.spelling import cell, unify
 
+Json = TypeVar("Json", list, dict)
 Span = tuple[int, int, str]
 
 
 def is_passages(table: pd.DataFrame) -> bool:
     return "passage" in table or {"start", "end", "frame"} <= set(table)
+
+
+def _marks_a_passage(row: dict) -> bool:
+    return bool(row.get("passage", "").strip() or row.get("start"))
+
+
+def _from_json(value: str | None, kind: type[Json]) -> Json:
+    parsed = parse_json(value, f'"{value[:40]}"') if value and value.strip() else kind()
+    if not isinstance(parsed, kind):
+        raise InputError(f'"{str(value)[:40]}" should be a JSON {kind.__name__}.')
+    return parsed
 
 
 class Votes:
@@ -55,29 +69,26 @@ class Votes:
         self._check_decimals(table.filter([*coders, "final", "passage_frame"]), inputs)
         if "coder" in table:
             table = table.assign(coder=unify(table.coder))
-        marks = table[["id", *used]]
-        records = marks.to_dict("records")
-        marked = [
-            passages and bool(r.get("passage", "").strip() or r.get("start")) for r in records
-        ]
+        rows = table[["id", *used]].to_dict("records")
+        marked = [passages and _marks_a_passage(row) for row in rows]
         # A passage's frame is its text's too only in a table that has one row for each text.
         alone = ~table["id"].duplicated(keep=False) & (sheet or not all(marked))
-        for where, row, passage, only in zip(table.index, records, marked, alone, strict=True):
+        but_the_passages = [column for column in coders if column != of_passage]
+        for where, row, passage, only in zip(table.index, rows, marked, alone, strict=True):
+            columns = but_the_passages if passage and not only else coders
             try:
-                own = [c for c in coders if not passage or only or c != of_passage]
-                self._add_frames(row, own, origin, repeats=passages)
-                for span in self._json(row.get("spans"), list):
+                self._add_frames(row, columns, origin, repeats=passages)
+                for span in _from_json(row.get("spans"), list):
                     self._add_span(row["id"], span)
                 if passage:
-                    marked_span = {key: row.get(key) for key in ("start", "end", "passage")}
-                    self._add_span(row["id"], marked_span | {"frame": row.get(of_passage, "")})
+                    span = {key: row.get(key) for key in ("start", "end", "passage")}
+                    self._add_span(row["id"], span | {"frame": row.get(of_passage, "")})
             except InputError as error:
                 self.faults.append(f"{where}: {error}")
 
     def _columns(self, table: pd.DataFrame, passages: bool) -> tuple[list[str], str, list[str]]:
         """The coders' columns, that of a passage's frame, and all that hold coding."""
-        named = [column for column in self.entry.columns.get("frame", []) if column in table]
-        coders = named or list(table.filter(["frame"]))
+        coders = frame_columns(table, self.entry)
         of_passage = "passage_frame" if "passage_frame" in table else [*coders, "frame"][0]
         used = [*coders, "final", "coder", "coders", "spans"]
         if passages:
@@ -124,39 +135,47 @@ class Votes:
         return self._parsed[value]
 
     def _add_frames(self, row: dict, columns: list[str], origin: str, repeats: bool) -> None:
-        text, listed = row["id"], self._json(row.get("coders"), dict)
-        # Beside a list of coders, as in the MFC, the frame column is their verdict.
-        final = row.get("final", "").strip() or (row.get("frame", "") if listed else "")
-        if listed and not final:
-            return
-        if (frame := self._frame(final)) and self.finals.setdefault(text, frame) != frame:
-            raise InputError(f'the final frame is "{frame}" here and "{self.finals[text]}" above.')
-        typed = listed or {c if len(columns) > 1 else row.get("coder", ""): row[c] for c in columns}
-        for coder, value in typed.items():
-            votes = self.votes[text]
-            if not (frame := self._frame(cell(value))) or (
-                repeats and votes.get(coder or origin) == frame
-            ):
-                continue
-            name = coder or (origin if origin not in votes else f"{origin} ({len(votes) + 1})")
-            if name not in (coder, origin):
-                self._repeats.add(name)
-            if votes.setdefault(name, frame) != frame:
-                raise InputError(
-                    f'{name} gave this text both "{votes[name]}" and "{frame}". Keep one.'
-                )
+        """With `repeats`, a coder may say the same of a text in several rows."""
+        text, by_coder = row["id"], _from_json(row.get("coders"), dict)
+        final = row.get("final", "").strip()
+        if by_coder:  # beside a list of coders, as in the MFC, the frame column is their verdict
+            final = final or row.get("frame", "")
+            if not final:
+                return
+        elif len(columns) == 1:
+            by_coder = {row.get("coder", ""): row[columns[0]]}
+        else:
+            by_coder = {column: row[column] for column in columns}
+        self._add_final(text, self._frame(final))
+        for coder, value in by_coder.items():
+            frame = self._frame(cell(value))
+            said_before = repeats and self.votes[text].get(coder or origin) == frame
+            if frame and not said_before:
+                self._add_vote(text, coder or self._unnamed(text, origin), frame)
 
-    def _json(self, value: str | None, kind: type) -> Any:
-        parsed = parse_json(value, f'"{value[:40]}"') if value and value.strip() else kind()
-        if not isinstance(parsed, kind):
-            raise InputError(f'"{str(value)[:40]}" should be a JSON {kind.__name__}.')
-        return parsed
+    def _add_final(self, text: str, frame: str) -> None:
+        if frame and self.finals.setdefault(text, frame) != frame:
+            raise InputError(f'the final frame is "{frame}" here and "{self.finals[text]}" above.')
+
+    def _unnamed(self, text: str, origin: str) -> str:
+        """A coder without a name is called after the file, with a number from the second row on."""
+        if origin not in self.votes[text]:
+            return origin
+        name = f"{origin} ({len(self.votes[text]) + 1})"
+        self._repeats.add(name)
+        return name
+
+    def _add_vote(self, text: str, coder: str, frame: str) -> None:
+        earlier = self.votes[text].setdefault(coder, frame)
+        if earlier != frame:
+            raise InputError(f'{coder} gave this text both "{earlier}" and "{frame}". Keep one.')
 
     def _add_span(self, text: str, span: list | dict) -> None:
         start, end, frame = locate_span(self.texts[text], span)
         if not (name := self._frame(cell(frame))):
             raise InputError("this passage has no frame. Add one.")
-        self.spans[text] += [(start, end, frame) for frame in parts(name)]
+        frames = dict.fromkeys(split_votes(name))
+        self.spans[text] += [(start, end, frame) for frame in frames if frame != IRRELEVANT]
 
     def columns(self, ids: list[str]) -> dict[str, list]:
         """frame and spans for these texts, and coders where any text had several."""

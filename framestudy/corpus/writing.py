@@ -6,19 +6,17 @@ from typing import Any
 
 import pandas as pd
 
-from framestudy.spelling import cell
+from framestudy.spelling import caseless, cell
 
 FORMULA = re.compile(r"\s*[=+\-@]")
 NUMBER = re.compile(r"[+-]?[\d.,]+(e[+-]?\d+)?")
 
 
-def with_columns(
-    table: pd.DataFrame, added: pd.DataFrame, reserved: list[str] | None = None
-) -> pd.DataFrame:
+def with_columns(table: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:
     """A column of the user's that has one of our names is kept, as input_NAME."""
-    ours, renamed = {*added.columns, *(reserved or [])}, {}
+    ours, renamed = set(map(caseless, added.columns)), {}
     for column in table.columns:
-        if column.strip().lower() in ours:
+        if caseless(column) in ours:
             renamed[column] = f"input_{column}"
             while renamed[column] in table:
                 renamed[column] = f"input_{renamed[column]}"

@@ -1,26 +1,60 @@
 """What every model shares: it is a scikit-learn classifier of raw texts."""
 
-from collections.abc import Iterable
-from typing import Annotated, Any, ClassVar, Self
+from collections.abc import Hashable, Iterable
+from typing import Annotated, Any, ClassVar, NamedTuple, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from pydantic import Field
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from framestudy.codebook import Codebook, trainable
-from framestudy.corpus.codebooks import load_codebook
+from framestudy.codebook import Codebook
+from framestudy.corpus.codebooks import Book, load_codebook
+from framestudy.encoders.checkpoints import locate
+from framestudy.encoders.windows import cut_into_windows, tokenizer_of
 from framestudy.errors import InputError
+from framestudy.frames import as_table, in_order, trainable
 
+# The columns of the tables that models give about their fits.
+FIT_TABLES = {
+    "lexicon": ["frame", "word", "pmi", "count"],
+    "spans": ["texts", "with_spans"],
+    "loss": ["epoch", "loss"],
+    "settings": ["penalty", "sharpness"],
+}
 Tokens = Annotated[int, Field(ge=8)]
+Notes: TypeAlias = dict[str, ArrayLike]  # further facts, each with a value for every text
 
 
-def as_texts(texts: Iterable[Any]) -> list[str]:
+class Verdicts(NamedTuple):
+    """`labels` has `predicted`, `confidence` and notes. `probabilities` is texts × frames."""
+
+    labels: pd.DataFrame
+    probabilities: pd.DataFrame
+
+
+def without_probabilities(predicted: np.ndarray, notes: Notes) -> Verdicts:
+    """Such a model puts all its weight on its label, and has no confidence."""
+    labels = pd.DataFrame({"predicted": predicted, "confidence": np.nan, **notes})
+    return Verdicts(labels, as_table(labels.predicted))
+
+
+def as_texts(texts: Iterable[object]) -> list[str]:
     if isinstance(texts, str) or getattr(texts, "ndim", 1) != 1:
         raise InputError("Give the texts as a list or a single column, such as corpus.text.")
     return ["" if pd.isna(text) else str(text) for text in texts]
+
+
+def _as_coding(frames: Iterable[Hashable]) -> pd.DataFrame:
+    if isinstance(frames, pd.DataFrame):
+        if not all(map(pd.api.types.is_numeric_dtype, frames.dtypes)):
+            raise InputError("Give the frames as a single column, such as corpus.frame.")
+        return in_order(frames.reset_index(drop=True), [])
+    return as_table(pd.Series(list(frames), dtype=object))
 
 
 class Model(ClassifierMixin, BaseEstimator):
@@ -30,30 +64,37 @@ class Model(ClassifierMixin, BaseEstimator):
     which is all that saving a model needs.
     """
 
-    codebook: Any
-    notebook: ClassVar[str] = "baselines"
+    codebook: Book
+    kind: ClassVar[str] = "classifier"  # or "lexicon" or "fine-tuned", which have tables to show
     needs_training: ClassVar[bool] = True
     adapts: ClassVar[bool] = False  # uses `focus`, and is quick enough to be fitted many times
     keeps: ClassVar[str] = "It holds no training text."
     in_format_1: ClassVar[dict[str, Any]] = {}  # what a model saved in that format left unsaid
 
     def fit(
-        self, texts: Any, frames: Any, spans: Any = None, groups: Any = None, focus: Any = None
+        self,
+        texts: Iterable[str],
+        frames: Iterable[Hashable],
+        spans: Iterable[list] | None = None,
+        groups: Iterable[Hashable] | None = None,
+        focus: Iterable[bool] | None = None,
     ) -> Self:
         """Learn from the texts that have one settled frame; the others are passed over.
 
-        `groups` keeps copies together in inner tuning. `focus` marks the texts that are of the
-        kind to be labelled, where the others are from elsewhere.
+        `frames` is a column of names, or a table of texts × frames. `groups` keeps copies together
+        in inner tuning. `focus` marks the texts that are of the kind to be labelled, where the
+        others are from elsewhere.
         """
-        texts, frames = as_texts(texts), list(frames)
-        if len(texts) != len(frames):
-            raise InputError(f"There are {len(texts)} texts but {len(frames)} frames.")
-        rows = pd.DataFrame({"text": texts, "frame": frames})
+        rows = pd.DataFrame({"text": as_texts(texts)}, dtype=str)
+        coding = _as_coding(frames)
+        if len(rows) != len(coding):
+            raise InputError(f"There are {len(rows)} texts but {len(coding)} frames.")
         rows["spans"] = [[] for _ in rows.index] if spans is None else list(spans)
         rows["focus"] = False if focus is None else list(focus)
         if groups is not None:
             rows["group"] = list(groups)
-        rows = rows[trainable(rows.frame) & np.array([bool(t.strip()) for t in rows.text], bool)]
+        rows = rows[trainable(coding) & rows.text.str.strip().ne("")]
+        rows["frame"] = coding.loc[rows.index].idxmax(axis=1).tolist()
         found = np.unique(rows.frame.to_numpy())
         if self.needs_training and len(found) < 2:
             has = f'only "{found[0]}"' if len(found) else "no coded text"
@@ -75,28 +116,31 @@ class Model(ClassifierMixin, BaseEstimator):
         """`rows` has fit's arguments as columns, and `target`: the frame's place in classes_."""
         raise NotImplementedError
 
-    def _scores(self, texts: list[str]) -> tuple[np.ndarray, dict[str, Any]]:
+    def _scores(self, texts: list[str]) -> tuple[np.ndarray, Notes]:
         """A score for each text and frame, and any further facts about each text."""
         raise NotImplementedError
 
-    def _confidence(self, scores: np.ndarray) -> np.ndarray:
-        return np.full(len(scores), np.nan)
+    def _verdicts(self, texts: list[str]) -> Verdicts:
+        """Of texts that are not empty."""
+        scores, notes = self._scores(texts)
+        return without_probabilities(self.classes_[scores.argmax(axis=1)], notes)
 
-    def judge(self, texts: Any) -> pd.DataFrame:
-        """`predicted`, `confidence` and the model's own notes. An empty text gets no frame."""
+    def verdicts(self, texts: Iterable[str]) -> Verdicts:
+        """A row for each text. An empty one gets no frame."""
         check_is_fitted(self)
         texts = as_texts(texts)
         filled = [row for row, text in enumerate(texts) if text.strip()]
-        table = pd.DataFrame({"predicted": self.classes_[:0], "confidence": np.zeros(0)})
         if filled:
-            scores, notes = self._scores([texts[row] for row in filled])
-            best = self.classes_[scores.argmax(axis=1)]
-            table = pd.DataFrame(
-                {"predicted": best, "confidence": self._confidence(scores), **notes}, index=filled
-            )
-        return table.reindex(range(len(texts)))
+            found = self._verdicts([texts[row] for row in filled])
+        else:
+            found = without_probabilities(self.classes_[:0], {})
+        return Verdicts(*(table.set_axis(filled).reindex(range(len(texts))) for table in found))
 
-    def predict(self, texts: Any) -> np.ndarray:
+    def judge(self, texts: Iterable[str]) -> pd.DataFrame:
+        """`predicted`, `confidence` and the model's own notes."""
+        return self.verdicts(texts).labels
+
+    def predict(self, texts: Iterable[str]) -> np.ndarray:
         return self.judge(texts).predicted.to_numpy()
 
     def book(self) -> Codebook:
@@ -107,6 +151,11 @@ class Model(ClassifierMixin, BaseEstimator):
         """Plain tables about the fit: a lexicon, a loss curve, the settings that it chose."""
         return {name: pd.DataFrame(table) for name, table in self.tables_.items()}
 
+    def identity(self) -> object:
+        """All that tells this model's results from another's, besides code and libraries."""
+        settings = self.get_params(deep=False) | {"codebook": self.book().checksum}
+        return [type(self).__name__, settings, self.provenance()]
+
     def provenance(self) -> dict[str, Any]:
         """What results depend on besides the settings. Downloads any checkpoint."""
         return {}
@@ -115,7 +164,7 @@ class Model(ClassifierMixin, BaseEstimator):
         """For a fit and its predictions. `new_words` are in texts that no earlier fit has read."""
         return 0.1 + (train_words + test_words) * 4e-6
 
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.string, tags.input_tags.two_d_array = True, False
         return tags
@@ -128,19 +177,26 @@ class Model(ClassifierMixin, BaseEstimator):
 class NeuralModel(Model):
     """A model with probabilities and embeddings. Subclasses write `_fit` and `read`."""
 
+    checkpoint: str
+    tokens: int
     sentences_: dict[str, Any]  # where the frames' sentences lie, if `train` has measured it
 
-    def read(self, texts: list[str]) -> tuple[np.ndarray, np.ndarray, dict[str, Any]]:
+    def read(self, texts: list[str]) -> tuple[np.ndarray, np.ndarray, Notes]:
         """Each text's logits, its embedding, and any further facts about it."""
         raise NotImplementedError
 
-    def _scores(self, texts: list[str]) -> tuple[np.ndarray, dict[str, Any]]:
+    def _verdicts(self, texts: list[str]) -> Verdicts:
         logits, _, notes = self.read(texts)
-        return logits, notes
+        chances = softmax(logits.astype(float), axis=1)
+        predicted, confidence = self.classes_[logits.argmax(axis=1)], chances.max(axis=1)
+        labels = pd.DataFrame({"predicted": predicted, "confidence": confidence, **notes})
+        return Verdicts(labels, pd.DataFrame(chances, columns=self.classes_))
 
-    def _confidence(self, scores: np.ndarray) -> np.ndarray:
-        return softmax(scores.astype(float), axis=1).max(axis=1)
+    def count_tokens(self, texts: Iterable[str]) -> list[int]:
+        """The length of each whole text, as this model's checkpoint reads it. It needs no fit."""
+        tokenizer = tokenizer_of(locate(self.checkpoint), self.tokens)
+        return [sum(map(len, text)) for text in cut_into_windows(tokenizer, as_texts(texts))]
 
-    def predict_proba(self, texts: Any) -> np.ndarray:
+    def predict_proba(self, texts: Iterable[str]) -> np.ndarray:
         check_is_fitted(self)
         return softmax(self.read(as_texts(texts))[0].astype(float), axis=1)

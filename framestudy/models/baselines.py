@@ -1,7 +1,6 @@
 """The commonest frame, and the paper's support vector machines."""
 
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,20 +9,21 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC
 
+from framestudy.corpus.codebooks import Book
 from framestudy.errors import InputError
-from framestudy.models.base import Model
+from framestudy.models.base import Model, Notes
 
 
 class Majority(Model):
     """The training set's commonest frame."""
 
-    def __init__(self, codebook: Any = None) -> None:
+    def __init__(self, codebook: Book = None) -> None:
         self.codebook = codebook
 
     def _fit(self, rows: pd.DataFrame) -> None:
         self.counts_ = np.bincount(rows.target)
 
-    def _scores(self, texts: list[str]) -> tuple[np.ndarray, dict[str, Any]]:
+    def _scores(self, texts: list[str]) -> tuple[np.ndarray, Notes]:
         return np.tile(self.counts_, (len(texts), 1)), {}
 
 
@@ -32,7 +32,7 @@ class SVM(Model):
 
     keeps = "It keeps a bag of words for each training text: share it only as you would the texts."
 
-    def __init__(self, codebook: Any = None, weighted: bool = False) -> None:
+    def __init__(self, codebook: Book = None, weighted: bool = False) -> None:
         self.codebook, self.weighted = codebook, weighted
 
     def _fit(self, rows: pd.DataFrame) -> None:
@@ -57,7 +57,7 @@ class SVM(Model):
     def _pairs(self) -> np.ndarray:
         return np.array(list(combinations(range(len(self.classes_)), 2)))
 
-    def _scores(self, texts: list[str]) -> tuple[np.ndarray, dict[str, Any]]:
+    def _scores(self, texts: list[str]) -> tuple[np.ndarray, Notes]:
         tfidf = TfidfVectorizer(vocabulary=self.words_)
         tfidf.idf_ = self.idf_
         parts = tuple(self.support_[part] for part in ("data", "indices", "indptr"))

@@ -7,21 +7,22 @@ import numpy as np
 import pandas as pd
 from pydantic import PositiveFloat, PositiveInt
 
+from framestudy.corpus.codebooks import Book
 from framestudy.encoders.checkpoints import locate
 from framestudy.encoders.hardware import hardware
 from framestudy.encoders.windows import cut_into_windows, tokenizer_of
-from framestudy.models.base import NeuralModel, Tokens
+from framestudy.models.base import NeuralModel, Notes, Tokens
 
 
 class FineTuned(NeuralModel):
     """All layers trained on a text's first tokens, under one hidden layer and a softmax."""
 
-    notebook = "finetune"
+    kind = "fine-tuned"
     in_format_1 = {"causal_": False}
 
     def __init__(
         self,
-        codebook: Any = None,
+        codebook: Book = None,
         checkpoint: str = "FacebookAI/roberta-base",
         tokens: Tokens = 256,
         epochs: PositiveInt = 3,
@@ -64,7 +65,7 @@ class FineTuned(NeuralModel):
         network.load_state_dict({name: torch.tensor(w) for name, w in self.weights_.items()})
         return network
 
-    def read(self, texts: list[str]) -> tuple[np.ndarray, np.ndarray, dict[str, Any]]:
+    def read(self, texts: list[str]) -> tuple[np.ndarray, np.ndarray, Notes]:
         from framestudy.encoders.networks import run
 
         windows = cut_into_windows(self.tokenizer_, texts)

@@ -9,13 +9,14 @@ from sklearn.feature_extraction.text import HashingVectorizer
 from sklearn.preprocessing import normalize
 
 from framestudy.codebook import Frame
+from framestudy.corpus.codebooks import Book
 from framestudy.corpus.copies import copy_groups
 from framestudy.encoders.checkpoints import Checkpoint, Style, locate
 from framestudy.encoders.frozen import Embedded, Frozen
 from framestudy.encoders.styles import SMALL_ENCODER, locate_encoder
 from framestudy.errors import InputError
 from framestudy.models import ridge
-from framestudy.models.base import NeuralModel, Tokens
+from framestudy.models.base import NeuralModel, Notes, Tokens
 from framestudy.spelling import caseless
 
 Backend = Literal["auto", "torch"]
@@ -44,7 +45,7 @@ class Hybrid(NeuralModel):
 
     def __init__(
         self,
-        codebook: Any = None,
+        codebook: Book = None,
         checkpoint: str = SMALL_ENCODER,
         tokens: Tokens = 256,
         backend: Backend = "auto",
@@ -148,7 +149,7 @@ class Hybrid(NeuralModel):
         vectors = vectors.astype(float)
         return self._prior(vectors) + self._dense(vectors) @ self.dense_
 
-    def read(self, texts: list[str]) -> tuple[np.ndarray, np.ndarray, dict[str, Any]]:
+    def read(self, texts: list[str]) -> tuple[np.ndarray, np.ndarray, Notes]:
         return self._read(texts, self._windows(texts))
 
     def _windows(self, texts: list[str]) -> Embedded:
@@ -160,9 +161,7 @@ class Hybrid(NeuralModel):
             windows, weights=windows.sizes * np.exp(BY_LEAD * lead + BY_LIKENESS * likeness)
         )
 
-    def _read(
-        self, texts: list[str], windows: Embedded
-    ) -> tuple[np.ndarray, np.ndarray, dict[str, Any]]:
+    def _read(self, texts: list[str], windows: Embedded) -> tuple[np.ndarray, np.ndarray, Notes]:
         vectors = windows.pooled()
         scores = (
             self._by_meaning(vectors)

@@ -10,8 +10,9 @@ import pandas as pd
 from pydantic import PositiveInt
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
 
+from framestudy.corpus.codebooks import Book
 from framestudy.errors import InputError
-from framestudy.models.base import Model
+from framestudy.models.base import FIT_TABLES, Model, Notes
 from framestudy.spelling import unescape
 
 RAREST, COMMONEST = 0.005, 0.98
@@ -20,11 +21,11 @@ RAREST, COMMONEST = 0.005, 0.98
 class Lexicon(Model):
     """For each frame, the words with the highest I(f, w) = log p(w | f) - log p(w)."""
 
-    notebook = "lexicons"
+    kind = "lexicon"
     in_format_1 = {"unescapes_": False}
 
     def __init__(
-        self, codebook: Any = None, words: PositiveInt = 50, drop_stop_words: bool = True
+        self, codebook: Book = None, words: PositiveInt = 50, drop_stop_words: bool = True
     ) -> None:
         self.codebook, self.words, self.drop_stop_words = codebook, words, drop_stop_words
 
@@ -57,7 +58,7 @@ class Lexicon(Model):
             entries += [(frame, w, -pmi, -n) for pmi, n, w in ranked[: self.words]]
         if not entries:
             raise InputError("No word of the training texts passes the lexicon's filters.")
-        lexicon = pd.DataFrame(entries, columns=["frame", "word", "pmi", "count"])
+        lexicon = pd.DataFrame(entries, columns=FIT_TABLES["lexicon"])
         self.classes_ = np.unique(np.r_[self.classes_, lexicon.frame.to_numpy()])
         self.commonest_ = self.classes_.tolist().index(rows.frame.mode()[0])
         self._weigh([lexicon.word[lexicon.frame == frame].tolist() for frame in self.classes_])
@@ -80,7 +81,7 @@ class Lexicon(Model):
                 # BM25 weighs a word of one lexicon in two at zero. Such ties go to the most hits.
                 self.weights_[word, frame] = weight or 1e-9
 
-    def _scores(self, texts: list[str]) -> tuple[np.ndarray, dict[str, Any]]:
+    def _scores(self, texts: list[str]) -> tuple[np.ndarray, Notes]:
         counts = CountVectorizer(analyzer=self._words, vocabulary=self.vocabulary_).transform(texts)
         scores, no_hit = counts @ self.weights_, np.diff(counts.indptr) == 0
         scores[no_hit, self.commonest_] = 1

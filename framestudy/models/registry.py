@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import create_model
 
+from framestudy.corpus.codebooks import Book
 from framestudy.errors import InputError
 from framestudy.models.base import Model
 from framestudy.models.baselines import SVM, Majority
@@ -16,7 +17,7 @@ from framestudy.models.tuned import Tuned
 from framestudy.settings import Section, check
 from framestudy.spelling import caseless, suggest
 
-MODELS: dict[str, tuple[type[Model], dict[str, Any]]] = {
+MODELS: dict[str, tuple[type[Model], dict[str, object]]] = {
     "majority": (Majority, {}),
     "svm": (SVM, {}),
     "weighted-svm": (SVM, {"weighted": True}),
@@ -31,18 +32,20 @@ MODELS: dict[str, tuple[type[Model], dict[str, Any]]] = {
 }
 
 
-def make_model(name: str = "hybrid", /, **settings: Any) -> Model:
+def make_model(name: str = "hybrid", codebook: Book = None, **settings: object) -> Model:
     """An unfitted scikit-learn classifier of raw texts, with its settings checked."""
     if caseless(name) not in MODELS:
         raise InputError(f'"{name}" is not a model. {suggest(name, MODELS)}')
     family, preset = MODELS[caseless(name)]
     parameters = inspect.signature(family).parameters.values()
     fields: dict[str, Any] = {p.name: (p.annotation, p.default) for p in parameters}
+    fields["codebook"] = Any, None  # load_codebook checks it
     if checkpoint := str(settings.get("checkpoint") or ""):
         settings["checkpoint"] = (
             str(Path(checkpoint).resolve()) if Path(checkpoint).is_dir() else checkpoint
         )
-    checked = check(create_model(name, __base__=Section, **fields), preset | settings, name)
+    given = preset | settings | {"codebook": codebook}
+    checked = check(create_model(name, __base__=Section, **fields), given, name)
     return family(**dict(checked))
 
 

@@ -9,12 +9,13 @@ import pandas as pd
 from pydantic import PositiveFloat, PositiveInt
 from sklearn.linear_model import LogisticRegression
 
+from framestudy.corpus.codebooks import Book
 from framestudy.encoders.checkpoints import Checkpoint
 from framestudy.encoders.frozen import Frozen
 from framestudy.encoders.hardware import hardware
 from framestudy.encoders.styles import LARGER_ENCODER, SMALL_ENCODER, locate_encoder
 from framestudy.encoders.windows import cut_into_windows, tokenizer_of
-from framestudy.models.base import Tokens
+from framestudy.models.base import Notes, Tokens
 from framestudy.models.hybrid import Backend, Hybrid, as_fitted
 
 TRAINED_SHARE = 0.25
@@ -23,12 +24,12 @@ TRAINED_SHARE = 0.25
 class Tuned(Hybrid):
     """`checkpoint` stays frozen and `trained` is fine-tuned. Named alone, `checkpoint` is both."""
 
-    notebook, adapts = "finetune", False
+    kind, adapts = "fine-tuned", False
     in_format_1 = {"style_": {}, "trained_style_": {}}
 
     def __init__(
         self,
-        codebook: Any = None,
+        codebook: Book = None,
         checkpoint: str = LARGER_ENCODER,
         trained: str = "",
         layers: PositiveInt = 3,
@@ -92,7 +93,7 @@ class Tuned(Hybrid):
         )
         return network
 
-    def read(self, texts: list[str]) -> tuple[np.ndarray, np.ndarray, dict[str, Any]]:
+    def read(self, texts: list[str]) -> tuple[np.ndarray, np.ndarray, Notes]:
         from framestudy.encoders.networks import run
 
         windows = self._windows(texts)

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 import pandas as pd
 
 from framestudy.corpus.rules import ONLY
-from framestudy.report import analysis
+from framestudy.models.hybrid import UNTRAINED
 from framestudy.stats.scores import TARGET, percent
-from framestudy.stats.shares import ALL, FEWEST_CODED, NO_SAMPLE, UNKNOWN, share_differences
-from framestudy.stats.significance import CONCLUSIVE, LEVEL
+from framestudy.stats.shares import ALL, FEWEST_CODED, UNKNOWN, share_differences
+from framestudy.stats.significance import conclusions
 from framestudy.study.regimes import MEANINGS
 
 FEWEST_SCORED, WIDEST = 10, 0.55  # fewer distinct texts than that give a wider interval
@@ -30,8 +30,8 @@ def on_accounts(accounts: pd.DataFrame) -> list[str]:
     return [f"{totals['rows read']:,} rows were read: {fates}."]
 
 
-def on_copies(coded: pd.DataFrame, fits: pd.DataFrame) -> list[str]:
-    groups = analysis.copies(coded)
+def on_copies(groups: pd.DataFrame, fits: pd.DataFrame) -> list[str]:
+    """`groups` has each group's number of `copies`, and of different `frames`."""
     if groups.empty:
         return ["No coded text is a copy or near-copy of another."]
     most = fits.copies_left_out.max() if len(fits) else 0
@@ -65,7 +65,8 @@ def on_plan(fits: pd.DataFrame, skipped: pd.DataFrame, folds: int) -> list[str]:
             )
     for (regime, reason), part in skipped.groupby(["regime", "reason"], sort=False):
         targets = ", ".join(target(r.issue, r.context) for r in part.itertuples() if r.issue)
-        found.append(f"{regime} was not run{' on ' * bool(targets)}{targets}: {reason}.")
+        where = f" on {targets}" if targets else ""
+        found.append(f"{regime} was not run{where}: {reason}.")
     return found
 
 
@@ -87,12 +88,11 @@ def on_spans(spans: pd.DataFrame) -> list[str]:
     if spans.empty:
         return []
     share = spans.with_spans.sum() / spans.texts.sum()
-    lead = (
-        f"{share:.0%} of the training texts have coded spans."
-        if share
-        else "The data has no spans."
-    )
-    return [lead + " A text without spans counts as one span of its frame." * bool(share < 1)]
+    without = "A text without spans counts as one span of its frame."
+    if not share:
+        return [f"The data has no spans. {without}"]
+    some = f"{share:.0%} of the training texts have coded spans."
+    return [some if share == 1 else f"{some} {without}"]
 
 
 def on_scores(scores: pd.DataFrame) -> list[str]:
@@ -114,23 +114,16 @@ def on_scores(scores: pd.DataFrame) -> list[str]:
     return found or ["No model was tested here."]
 
 
-def verdicts(comparisons: pd.DataFrame) -> pd.DataFrame:
-    """The conclusive tests, each read as better, worse or cannot tell."""
-    rows = comparisons[comparisons.test.isin(CONCLUSIVE)]
-    side = rows.difference.map(lambda difference: "better" if difference > 0 else "worse")
-    return rows.assign(verdict=side.where(rows.p_adjusted < LEVEL, "cannot tell"))
-
-
 def on_differences(comparisons: pd.DataFrame) -> list[str]:
     found = []
-    for (model, reference), part in verdicts(comparisons).groupby(
+    for (model, reference), part in conclusions(comparisons).groupby(
         ["model", "reference"], sort=False
     ):
         counts = ", ".join(
             f"{verdict} in {n}" for verdict, n in part.verdict.value_counts().items()
         )
         found.append(f"{model} against {reference}: {counts} of {len(part)}.")
-    unsure = verdicts(comparisons).query("verdict == 'cannot tell' and test == 'corrected t'")
+    unsure = conclusions(comparisons).query("verdict == 'cannot tell' and test == 'corrected t'")
     if (unsure.difference.abs() > 0.1).any():
         found.append(
             "A gap of over 10 points in SISC cannot be told from chance. The test across folds is "
@@ -198,6 +191,12 @@ def on_adapting(curve: pd.DataFrame) -> list[str]:
     ]
 
 
+def on_thresholds(thresholds: dict[str, float], model: str, rule: str, n_coded: int) -> list[str]:
+    chosen = ", ".join(f"{name} {value:g}" for name, value in thresholds.items())
+    how = f"chosen on half of {n_coded} coded sentences" if n_coded else "the defaults"
+    return [f"{model} with the rule {rule}: {chosen} ({how})."]
+
+
 def on_rules(splits: pd.DataFrame, rule: str) -> list[str]:
     if splits.empty:
         return ["No coded sentences are named under `sentences`, so nothing is scored."]
@@ -210,17 +209,35 @@ def on_rules(splits: pd.DataFrame, rule: str) -> list[str]:
     ]
 
 
-def on_shares(shares: pd.DataFrame) -> list[str]:
-    """A group of under FEWEST_CODED texts is in the tables, but no finding rests on it."""
+def on_labels(labels: pd.DataFrame, corpus_size: int) -> list[str]:
+    """Which texts a study's labels cover, and which model gave them."""
+    found = [
+        f"Shares cover the {texts(len(labels))} of {', '.join(labels.attrs['entries'])} (issues: "
+        f"{', '.join(labels.issue.unique())}), as labelled by {labels.attrs['model']}. Those coded "
+        "irrelevant are not counted."
+    ]
+    if others := corpus_size - len(labels):
+        found.append(f"They leave out {texts(others)}, as training data or by `apply: keep`.")
+    if not labels.attrs["trained"]:
+        found.append(UNTRAINED)
+    return found
+
+
+def on_shares(shares: pd.DataFrame, sampled: bool | None = None) -> list[str]:
+    """A group of under FEWEST_CODED texts is in the tables, but no finding rests on it.
+
+    `sampled` says whether a sample was drawn, which the table shows only once some of it is coded.
+    """
+    sampled = shares.n_coded.any() if sampled is None else sampled
     whole = shares[shares.period == ALL]
     cells = whole.drop_duplicates("group").set_index("group")
     large = cells[cells.n >= FEWEST_CODED].sort_values("n", ascending=False, kind="stable").index
-    found = [_on_commonest(whole[whole.group == group]) for group in large[:MOST_GROUPS]]
+    found = [_on_commonest(whole[whole.group == group], sampled) for group in large[:MOST_GROUPS]]
     if large.empty:
         found.append(
             f"With {texts(max(cells.n, default=0))}, there are too few to speak of shares."
         )
-    if len(cells) and cells.note.eq(NO_SAMPLE).all():
+    if len(cells) and not sampled:
         found.append(
             "For shares that can be published, draw texts to code with `framestudy sample`. If "
             "the coded texts already are a random sample, or all texts are coded, add "
@@ -232,7 +249,7 @@ def on_shares(shares: pd.DataFrame) -> list[str]:
     return found
 
 
-def _on_commonest(cell: pd.DataFrame) -> str:
+def _on_commonest(cell: pd.DataFrame, sampled: bool) -> str:
     corrected = cell.share.notna().any()
     size = cell.share if corrected else cell.raw
     tied = cell[size > size.max() - 1e-9]
@@ -246,7 +263,7 @@ def _on_commonest(cell: pd.DataFrame) -> str:
         figure += f", corrected with {top.n_coded:,} coded"
     else:
         figure = f"{top.raw:.0%} of {texts(top.n)}. This is a raw count, not fit to publish"
-    note = "" if top.note in ("", NO_SAMPLE) else f" ({top.note})"
+    note = f" ({top.note})" if sampled and top.note else ""
     return f"{who}, the commonest {what}: {figure}{note}."
 
 

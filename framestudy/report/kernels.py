@@ -1,6 +1,7 @@
 """Executing notebooks with papermill, in kernels of this very Python."""
 
 import contextlib
+import copy
 import logging
 import os
 import sys
@@ -8,17 +9,22 @@ import time
 from collections.abc import Generator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from joblib import cpu_count
 from jupyter_client import AsyncKernelManager
 from jupyter_client.kernelspec import KernelSpec
+from nbformat import NotebookNode
+
+from framestudy.report.notebooks import Run
+from framestudy.report.page import PAGE_NAME
 
 
 class OwnKernel(AsyncKernelManager):
     """papermill's own choice, the registered python3 kernel, may be another environment's."""
 
     started: ClassVar[list["OwnKernel"]] = []
+    page: ClassVar[str]
 
     @property
     def kernel_spec(self) -> KernelSpec:
@@ -26,36 +32,40 @@ class OwnKernel(AsyncKernelManager):
         quiet = ["--HistoryManager.enabled=False", "--log-level=ERROR"]
         return KernelSpec(argv=launch + quiet, language="python")
 
-    async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
+    async def start_kernel(self, **options: object) -> None:  # type: ignore[override]
         self.started.append(self)
         # Notebooks run side by side, one on each core.
         one_thread = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
-        await super().start_kernel(**options, env=os.environ | one_thread)
+        await super().start_kernel(**options, env=os.environ | one_thread | {PAGE_NAME: self.page})
 
 
-def _execute(path: Path, parameters: dict) -> Any:
-    import nbformat
+def _execute(run: Run, parameters: dict) -> NotebookNode:
     import papermill
+
+    class Kernel(OwnKernel):
+        page = run.name
 
     # Given a notebook and not a path, papermill cannot take braces in the path for parameters.
     return papermill.execute_notebook(
-        nbformat.read(path, as_version=4),
+        copy.deepcopy(run.notebook.contents),
         None,
-        parameters,
+        parameters | {"regime": run.regime or "SISC"},
         kernel_name="python3",
         language="python",
         progress_bar=False,
         request_save_on_cell_execute=False,
-        kernel_manager_class=OwnKernel,
+        kernel_manager_class=Kernel,
         shutdown_kernel="immediate",
         record_timing=False,
     )
 
 
-def execute_all(runs: list[tuple[Path, dict]], folder: Path) -> Generator[Any, None, None]:
+def execute_all(
+    runs: list[Run], parameters: dict, folder: Path
+) -> Generator[NotebookNode, None, None]:
     """Each executed notebook, in order. However this ends, it leaves no kernel behind."""
     with contextlib.chdir(folder), ThreadPoolExecutor(min(cpu_count(), 4)) as pool:
-        futures = [pool.submit(_execute, *run) for run in runs]
+        futures = [pool.submit(_execute, run, parameters) for run in runs]
         try:
             for future in futures:
                 yield future.result()

@@ -1,71 +1,124 @@
-"""What a notebook shows: sentences, tables, texts and figures. Users' text is always escaped."""
+"""What a notebook shows, and what it hands on to the report. Users' text is always escaped."""
 
 import base64
 import io
-import re
+import os
 import warnings
 from html import escape
 from pathlib import Path
-from typing import Any
 
+import matplotlib
 import pandas as pd
 from IPython.display import display
+from matplotlib.figure import Figure
 
 from framestudy.corpus.writing import to_csv
 from framestudy.disk import replacing
-from framestudy.spelling import cell
+from framestudy.report.plots import STYLE
+from framestudy.report.tables import as_html, as_latex
+from framestudy.settings import listed
 from framestudy.study.study import Study
 
-FRACTIONS = re.compile(
-    r"accuracy.*|commonest|share|raw|low|high|difference|relative|unanimous|width|confidence|.*right"
+PAGE_NAME = (
+    "FRAMESTUDY_PAGE"  # a run names each page, so that a copied notebook keeps its own files
 )
-MOST_ROWS, MOST_CHARACTERS = 200, 400
-LONG = ' class="long"'
+MOST_CHARACTERS = 400
+OF_LABELS = ["id", "issue", "context", "frame", "stratum", "sampled", "predicted", "confidence"]
+OF_LABELS += ["sample_weight"]
 WITHHELD = "The texts are left out of this report."
-LATEX = {c: rf"\{c}" for c in "&%$#_{}"} | {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "[": "{[}",
-    "\n": " ",
-}
 
 
-def readable(table: pd.DataFrame) -> pd.DataFrame:
-    """The table as strings, with fractions in percent."""
+class Page:
+    """One run of a notebook. Its files go to `out`, named after it.
 
-    def written(column: str, value: Any) -> str:
-        if not isinstance(value, float) or pd.isna(value):
-            return cell(value)
-        if FRACTIONS.fullmatch(column):
-            return f"{value:.1%}"
-        if column in ("p", "p_adjusted"):
-            return f"{value:.3f}" if value >= 0.001 else "<0.001"
-        return f"{value:.1f}" if column == "points" else f"{value:.2f}".removesuffix(".00")
+    With `first_page`, a heading, what is shown here also stands on the report's first page.
+    """
 
-    rows = [
-        [written(str(c), v) for c, v in zip(table, row, strict=True)]
-        for row in table.itertuples(index=False)
-    ]
-    return pd.DataFrame(
-        rows, columns=[str(column).replace("_", " ") for column in table], dtype=str
-    )
+    def __init__(self, study: Study, out: str | Path, *name: str) -> None:
+        self.study, self.out = study, Path(out)
+        self.name = os.environ.get(PAGE_NAME) or "-".join(name)
 
+    def html(self, markup: str, **for_report: object) -> None:
+        display({"text/html": markup}, metadata={"framestudy": for_report}, raw=True)
 
-def as_html(table: pd.DataFrame) -> str:
-    shown = readable(table.head(MOST_ROWS))
-    head = "".join(f"<th>{escape(column)}</th>" for column in shown)
-    body = "".join(
-        "<tr>" + "".join(f"<td{LONG * (len(v) > 40)}>{escape(v)}</td>" for v in row) + "</tr>"
-        for row in shown.itertuples(index=False)
-    )
-    more = f"<p>The first {MOST_ROWS} of {len(table):,} rows.</p>" * (len(table) > MOST_ROWS)
-    # The class keeps JupyterLab from reading what stands between two dollar signs as mathematics.
-    markup = f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
-    return f'<div class="table mathjax_ignore">{markup}</div>{more}'
+    def say(self, sentences: str | list[str], first_page: str | None = None) -> None:
+        if sentences:
+            self.html(as_list(listed(sentences)), first_page=first_page)
+
+    def method(self, sentences: str | list[str]) -> None:
+        """What was done here, for the first page's paragraph on methods."""
+        words = " ".join(listed(sentences))
+        shown = escape(words) or "There is nothing to add."
+        self.html(f'<p class="mathjax_ignore">{shown}</p>', method=words)
+
+    def table(self, table: pd.DataFrame, name: str, first_page: str | None = None) -> None:
+        """The report also offers it as CSV and LaTeX."""
+        if table.empty:
+            return self.html('<p class="none">Nothing to show.</p>')
+        if any(table.index.names):  # as after groupby, where the index holds the groups
+            table = table.reset_index(allow_duplicates=True)
+        stem = f"tables/{self.name}-{name}"
+        self._write(f"{stem}.csv", to_csv(table))
+        self._write(f"{stem}.tex", as_latex(table).encode(errors="replace"))
+        links = {"CSV": f"{stem}.csv", "LaTeX": f"{stem}.tex"}
+        self.html(as_html(table), links=links, first_page=first_page)
+
+    def texts(self, table: pd.DataFrame, name: str) -> None:
+        """A table with a `text` column, which is cut short, or left out if the study says so."""
+        if self.study.settings.include_text:
+            return self.table(table.assign(text=table.text.map(_short)), name)
+        self.table(table.drop(columns="text"), name)
+        if len(table):
+            self.say(WITHHELD)
+
+    def highlight(self, sentences: pd.DataFrame, colours: dict[str, str]) -> None:
+        """Each text with its sentences' frames named, and coloured by the first."""
+        if not self.study.settings.include_text:
+            return self.say(WITHHELD)
+        for name, text in sentences.groupby("id", sort=False):
+            marked = " ".join(
+                _marked(row.text, [row.predicted, row.second], colours.get(row.predicted))
+                for row in text.itertuples()
+            )
+            self.html(f'<p class="mathjax_ignore"><small>{escape(name)}</small><br>{marked}</p>')
+
+    def figure(self, figure: Figure | None, name: str, first_page: str | None = None) -> None:
+        """The report also offers it as PNG and PDF."""
+        if figure is None:
+            return self.html('<p class="none">Nothing to draw.</p>')
+        stem = f"figures/{self.name}-{name}"
+        for kind in ("pdf", "png"):
+            drawn = io.BytesIO()
+            with matplotlib.rc_context(STYLE), warnings.catch_warnings(action="ignore"):
+                figure.savefig(drawn, format=kind, dpi=200)
+            figure.set_layout_engine("none")  # one layout serves both files
+            self._write(f"{stem}.{kind}", drawn.getvalue())
+        image = {"alt": figure.get_label() or name, "width": round(120 * figure.get_figwidth())}
+        links = {"PNG": f"{stem}.png", "PDF": f"{stem}.pdf"}
+        display(
+            {"image/png": base64.b64encode(drawn.getvalue()).decode()},
+            metadata={"image/png": image, "framestudy": {"links": links, "first_page": first_page}},
+            raw=True,
+        )
+
+    def save(self, table: pd.DataFrame, name: str) -> None:
+        """Hand a whole table to the report, which has it as NAME.csv beside its first page."""
+        if "text" in table and not self.study.settings.include_text:
+            table = table[[column for column in table if column in self._without_text()]]
+        file = f"{self.name}-{name}.csv"
+        self._write(file, to_csv(table))
+        words = f"Saved as {name}: {len(table):,} rows."
+        self.html(f'<p class="none">{escape(words)}</p>', saved={"name": name, "file": file})
+
+    def _without_text(self) -> set[str | None]:
+        """The columns that cannot quote a text, as a headline might."""
+        apply, frames = self.study.apply, self.study.codebook.frames
+        ours = {*OF_LABELS, *(f"p_{frame}" for frame in frames)}
+        return {*ours, apply.by, apply.time, apply.cluster} - {"text"}
+
+    def _write(self, name: str, contents: bytes) -> None:
+        with replacing(self.out / name) as draft:
+            draft.write_bytes(contents)
 
 
 def as_list(sentences: list[str]) -> str:
@@ -73,84 +126,13 @@ def as_list(sentences: list[str]) -> str:
     return f'<ul class="findings mathjax_ignore">{items}</ul>'
 
 
-def as_latex(table: pd.DataFrame) -> str:
-    shown = readable(table)
-    head, *body = (
-        " & ".join(value.translate(str.maketrans(LATEX)) for value in row) + r" \\"
-        for row in [shown.columns, *shown.to_numpy()]
+def _short(text: str) -> str:
+    return text if len(text) <= MOST_CHARACTERS else f"{text[:MOST_CHARACTERS]}…"
+
+
+def _marked(sentence: str, frames: list[str], colour: str | None) -> str:
+    named = escape(", ".join(filter(None, frames)))
+    return (
+        f'<span style="background: {colour or "#ffffff"}44">{escape(sentence)} '
+        f"<small><b>[{named}]</b></small></span>"
     )
-    rules = [rf"\begin{{tabular}}{{{'l' * shown.shape[1]}}}", r"\toprule", head, r"\midrule"]
-    return "\n".join([*rules, *body, r"\bottomrule", r"\end{tabular}", ""])
-
-
-class Page:
-    """One run of a notebook. Its figures go to OUT/figures, named after it."""
-
-    def __init__(self, study: Study, out: str | Path, *name: str) -> None:
-        self.figures, self.name = Path(out) / "figures", "-".join(name)
-        self.include_text = study.settings.include_text
-
-    def html(self, markup: str) -> None:
-        display({"text/html": markup}, raw=True)
-
-    def say(self, sentences: list[str]) -> None:
-        if sentences:
-            self.html(as_list(sentences))
-
-    def table(self, table: pd.DataFrame, name: str) -> None:
-        """The report also offers it as CSV and LaTeX."""
-        if table.empty:
-            return self.html('<p class="none">Nothing to show.</p>')
-        files = {
-            "name": f"{self.name}-{name}",
-            "csv": to_csv(table).decode(),
-            "tex": as_latex(table),
-        }
-        display({"text/html": as_html(table)}, metadata={"table": files}, raw=True)
-
-    def texts(self, table: pd.DataFrame, name: str) -> None:
-        """A table with a `text` column, which is cut short, or left out if the study says so."""
-        if self.include_text:
-            short = [
-                text[:MOST_CHARACTERS] + "…" * (len(text) > MOST_CHARACTERS) for text in table.text
-            ]
-            return self.table(table.assign(text=short), name)
-        self.table(table.drop(columns="text"), name)
-        self.say([WITHHELD] * (len(table) > 0))
-
-    def highlight(self, sentences: pd.DataFrame, colours: dict[str, str]) -> None:
-        """Each text with its sentences' frames named, and coloured by the first."""
-        if not self.include_text:
-            return self.say([WITHHELD])
-        for name, text in sentences.groupby("id", sort=False):
-            marked = [
-                '<span style="background: '
-                f'{colours.get(row.predicted, "#ffffff")}44">{escape(row.text)} '
-                f"<small><b>[{escape(f'{row.predicted}, {row.second}'.removesuffix(', '))}]"
-                "</b></small></span>"
-                for row in text.itertuples()
-            ]
-            self.html(
-                f'<p class="mathjax_ignore"><small>{escape(name)}</small><br>{" ".join(marked)}</p>'
-            )
-
-    def figure(self, figure: Any, name: str) -> None:
-        import matplotlib
-
-        from framestudy.report.plots import STYLE
-
-        if figure is None:
-            return self.html('<p class="none">Nothing to draw.</p>')
-        for kind in ("pdf", "png"):
-            drawn = io.BytesIO()
-            with matplotlib.rc_context(STYLE), warnings.catch_warnings(action="ignore"):
-                figure.savefig(drawn, format=kind, dpi=200)
-            figure.set_layout_engine("none")  # one layout serves both files
-            with replacing(self.figures / f"{self.name}-{name}.{kind}") as draft:
-                draft.write_bytes(drawn.getvalue())
-        about = {"alt": figure.get_label(), "width": round(120 * figure.get_figwidth())}
-        display(
-            {"image/png": base64.b64encode(drawn.getvalue()).decode()},
-            metadata={"image/png": about, "figure": f"{self.name}-{name}"},
-            raw=True,
-        )

@@ -9,11 +9,13 @@ from typing import Any
 import matplotlib as mpl
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from framestudy.report.analysis import target_names
-from framestudy.stats.scores import confusion
+from framestudy.report.tables import target_names
+from framestudy.stats.marks import marks
+from framestudy.stats.scores import SCORES
 from framestudy.stats.shares import ALL
 
 COLUMN, PAGE = 3.4, 7.2  # a journal's widths, in inches
@@ -44,7 +46,7 @@ def frame_colours(frames: list[str]) -> dict[str, str]:
 
 def plot(draw: Callable[..., Figure | None]) -> Callable[..., Figure | None]:
     @functools.wraps(draw)
-    def styled(table: pd.DataFrame, *args: Any, **kwargs: Any) -> Figure | None:
+    def styled(table: pd.DataFrame, *args: object, **kwargs: object) -> Figure | None:
         with mpl.rc_context(STYLE):
             return None if table.empty else draw(table, *args, **kwargs)
 
@@ -53,20 +55,21 @@ def plot(draw: Callable[..., Figure | None]) -> Callable[..., Figure | None]:
 
 def _panels(
     table: pd.DataFrame,
-    by: Any,
+    by: str | pd.Series,
     alt: str,
     height: float,
     across: int = 3,
     width: float = PAGE,
-    **share: Any,
-) -> tuple[Figure, list]:
+    sharex: bool = False,
+    sharey: bool = False,
+) -> tuple[Figure, list[tuple[Axes, pd.DataFrame]]]:
     """A figure, and a titled panel with its rows for each value of `by`."""
     parts = list(table.groupby(by, sort=False))
     columns = min(across, len(parts))
     rows = math.ceil(len(parts) / columns)
     figure = Figure((min(width, 1.2 + 3 * columns), rows * height + 0.5))
     figure.set_label(alt)
-    grid = figure.subplots(rows, columns, squeeze=False, **share).ravel()
+    grid = figure.subplots(rows, columns, squeeze=False, sharex=sharex, sharey=sharey).ravel()
     for spare in range(len(parts), len(grid)):
         grid[spare].remove()
         grid[spare - columns].tick_params(labelbottom=True)
@@ -79,26 +82,30 @@ def _look(number: int) -> dict[str, Any]:
     return {"color": SERIES[number % 8], "marker": MARKERS[number % 8]}
 
 
-def _legend(figure: Figure, **options: Any) -> None:
+def _legend(figure: Figure, ncols: int = 4, fontsize: int = 8) -> None:
     entries = {
         label: handle
         for axes in figure.axes
         for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
     }
     figure.legend(
-        entries.values(), entries.keys(), loc="outside upper left", **{"ncols": 4} | options
+        entries.values(), entries.keys(), loc="outside upper left", ncols=ncols, fontsize=fontsize
     )
 
 
-def _dots(axes: Any, value: Any, low: Any, high: Any, y: Any, **style: Any) -> None:
+def _dots(
+    axes: Axes, value: pd.Series, low: pd.Series, high: pd.Series, y: pd.Series, **style: Any
+) -> None:
     axes.errorbar(value, y, xerr=np.abs([value - low, high - value]), linestyle="", **style)
 
 
 @plot
 def plot_scores(scores: pd.DataFrame) -> Figure:
+    scores = scores.assign(model=scores.get("model", "the model"))
     models = list(scores.model.unique())
     alt = f"Accuracy with 95% intervals of {', '.join(models)}, for each regime and target."
-    names = scores.regime + ": " + target_names(scores)
+    groups = scores.drop(columns=["model", *SCORES]).to_numpy()
+    names = pd.Series([" · ".join(map(str, group)) for group in groups], scores.index)
     reach = max(scores.accuracy_high.max(), scores.commonest.max())
     across = 2 if names.nunique() == 4 else 3
     figure, panels = _panels(
@@ -131,17 +138,12 @@ def plot_table(table: pd.DataFrame, what: str, digits: int = 0, signed: bool = F
 
     rows, columns = table.shape
     longest = max(len(str(column)) for column in table.columns)
-    figure = Figure(
-        (
-            min(PAGE, 2.6 + 0.6 * columns),
-            0.9 + 0.22 * rows + (0.045 if columns > 4 else 0.01) * longest,
-        )
-    )
+    headings = (0.045 if columns > 4 else 0.01) * longest
+    figure = Figure((min(PAGE, 2.6 + 0.6 * columns), 0.9 + 0.22 * rows + headings))
     figure.set_label(f"A heat map of {what}.")
     axes, reach = figure.subplots(), max(np.nan_to_num(table.abs().max().max()), 1e-9)
-    numbers = table.map(
-        lambda v: f"{v:{'+' * signed}.{digits}f}" if digits or abs(v) >= 0.5 else ""
-    )
+    form = f"+.{digits}f" if signed else f".{digits}f"
+    numbers = table.map(lambda value: format(value, form) if digits or abs(value) >= 0.5 else "")
     seaborn.heatmap(
         table,
         ax=axes,
@@ -151,7 +153,7 @@ def plot_table(table: pd.DataFrame, what: str, digits: int = 0, signed: bool = F
         cbar=False,
         linewidths=0.5,
         cmap="RdBu" if signed else "Blues",
-        vmin=-reach * signed,
+        vmin=-reach if signed else 0,
         vmax=1 if digits else reach,
         xticklabels=False,
         yticklabels=False,
@@ -161,7 +163,9 @@ def plot_table(table: pd.DataFrame, what: str, digits: int = 0, signed: bool = F
             np.arange(columns) + 0.5, table.columns, rotation=40, ha="right", rotation_mode="anchor"
         )
     else:
-        axes.set_xticks(np.arange(columns) + 0.5, [textwrap.fill(c, 14) for c in table.columns])
+        axes.set_xticks(
+            np.arange(columns) + 0.5, [textwrap.fill(str(c), 14) for c in table.columns]
+        )
     axes.set_yticks(np.arange(rows) + 0.5, table.index)
     axes.set(xlabel="", ylabel="")
     axes.tick_params(length=0)
@@ -173,7 +177,7 @@ def plot_table(table: pd.DataFrame, what: str, digits: int = 0, signed: bool = F
 
 @plot
 def plot_confusion(predictions: pd.DataFrame, frames: list[str]) -> Figure | None:
-    counts = confusion(predictions)
+    counts = marks(predictions).confusion()
     order = [frame for frame in frames if frame in counts]
     what = f"texts by coded frame (rows) and the frame that {predictions.model.iloc[0]} predicts"
     return plot_table(counts.loc[order, order], what)
@@ -185,7 +189,7 @@ def plot_lengths(texts: pd.DataFrame, unit: str, limit: int) -> Figure:
     figure, panels = _panels(texts, "context", alt, 1.5, sharex=True)
     bins = np.geomspace(max(texts.length.min(), 1), max(texts.length.max(), limit) * 1.1, 30)
     for axes, part in panels:
-        axes.hist(part.length, bins, color=INK)
+        axes.hist(part.length, bins.tolist(), color=INK)
         axes.axvline(limit, color=GREY, linestyle="--", label=f"{limit} {unit}")
         axes.set_title(
             f"{axes.get_title('left')}: {(part.length > limit).mean():.0%} are longer", loc="left"
@@ -250,9 +254,23 @@ def _largest_groups(shares: pd.DataFrame) -> list[str]:
     )
 
 
+def _commonest(shares: pd.DataFrame, most: int) -> list[str]:
+    """In the table's order. They are those of the whole, where the table has it."""
+    whole = shares[shares.group.eq(ALL) & shares.period.eq(ALL)]
+    rows = whole if len(whole) else shares
+    sizes = (rows.share.fillna(rows.raw) * rows.n).groupby(rows.frame, sort=False).sum()
+    largest = sizes[sizes > 0].nlargest(most)
+    return [frame for frame in sizes.index if frame in largest]
+
+
 @plot
-def plot_shares(shares: pd.DataFrame, frames: list[str], width: float = COLUMN) -> Figure:
+def plot_shares(
+    shares: pd.DataFrame, frames: list[str] | None = None, width: float = COLUMN
+) -> Figure | None:
+    frames = frames or _commonest(shares, 8)
     shares = shares[shares.period.eq(ALL) & shares.frame.isin(frames)]
+    if shares.empty:
+        return None
     groups = _largest_groups(shares)
     figure = Figure((width, 1.1 + len(frames) * (0.1 + 0.11 * len(groups))))
     figure.set_label(
@@ -292,7 +310,10 @@ def plot_shares(shares: pd.DataFrame, frames: list[str], width: float = COLUMN) 
 
 
 @plot
-def plot_trends(shares: pd.DataFrame, frames: list[str], width: float = PAGE) -> Figure | None:
+def plot_trends(
+    shares: pd.DataFrame, frames: list[str] | None = None, width: float = PAGE
+) -> Figure | None:
+    frames = frames or _commonest(shares, 4)
     shares = shares[
         shares.period.str[0].str.isdigit() & shares.frame.isin(frames) & (shares.n >= 5)
     ]

@@ -10,7 +10,7 @@ from sklearn.preprocessing import normalize
 
 from framestudy.codebook import mfc
 from framestudy.errors import InputError
-from framestudy.models.base import Model, NeuralModel
+from framestudy.models.base import Model, NeuralModel, Verdicts
 from framestudy.sentences.split import split_sentences
 
 MOST_PROFILED = 1200
@@ -37,7 +37,7 @@ def _units(rows: pd.DataFrame) -> tuple[list[str], np.ndarray]:
 
 
 def _read(
-    model: Any, texts: list[str], merged: Mapping[str, str]
+    model: NeuralModel, texts: list[str], merged: Mapping[str, str]
 ) -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:
     """Probabilities summed under each parent, unit embeddings, and cues: lead and length."""
     logits, embeddings, _ = model.read(texts)
@@ -51,19 +51,18 @@ def _read(
     return chances, normalize(embeddings.astype(float)), cues
 
 
-def _centres(embeddings: np.ndarray, frames: Any, labels: Iterable[str]) -> np.ndarray:
+def _centres(embeddings: np.ndarray, frames: np.ndarray, labels: Iterable[str]) -> np.ndarray:
     """A frame that has no sentence gets the centre of them all."""
-    return normalize(
-        [
-            embeddings[own if (own := frames == label).any() else ...].mean(axis=0)
-            for label in labels
-        ]
-    )
+    centres = []
+    for label in labels:
+        own = embeddings[frames == label]
+        centres.append((own if len(own) else embeddings).mean(axis=0))
+    return normalize(centres)
 
 
 def profile(
-    model: Any,
-    probe: Any,
+    model: NeuralModel,
+    probe: NeuralModel,
     seen: pd.DataFrame,
     held: pd.DataFrame,
     merged: Mapping[str, str] | None = None,
@@ -101,23 +100,20 @@ def profile_of(model: NeuralModel) -> dict[str, Any]:
     return model.sentences_
 
 
-def measure(model: NeuralModel, sentences: pd.Series) -> pd.DataFrame:
-    """All that the rules need, for sentences in order. The index names each one's text."""
+def measure(model: NeuralModel, sentences: pd.Series) -> Verdicts:
+    """As `labels`, all that the rules need. The sentences' index names each one's text."""
     known = profile_of(model)
     chances, embeddings, cues = _read(model, sentences.tolist(), known["merged"])
-    top = np.argsort(-chances.to_numpy(), axis=1, kind="stable")[
-        :, [0, min(1, chances.shape[1] - 1)]
-    ]
+    ranked = np.argsort(-chances.to_numpy(), axis=1, kind="stable")
+    top = ranked[:, [0, min(1, chances.shape[1] - 1)]]
     likeness = embeddings @ known["centres"].T
     deviations = (1 - likeness - known["distance"][0]) / known["distance"][1]
     cues = (np.c_[cues, likeness.max(axis=1)] - known["cues"][0]) / known["cues"][1]
     follows = np.r_[False, sentences.index[1:] == sentences.index[:-1]]
     table = pd.DataFrame(chances.columns.to_numpy()[top], columns=["first", "second"])
     table[["p1", "p2"]] = np.take_along_axis(chances.to_numpy(), top, axis=1)
-    return table.assign(
-        sigma=np.take_along_axis(deviations, top, axis=1).min(axis=1),
-        evidence=cues.mean(axis=1),
-        step=np.where(
-            follows, 1 - (embeddings * np.roll(embeddings, 1, axis=0)).sum(axis=1), np.inf
-        ),
-    )
+    table["sigma"] = np.take_along_axis(deviations, top, axis=1).min(axis=1)
+    table["evidence"] = cues.mean(axis=1)
+    from_the_last = 1 - (embeddings * np.roll(embeddings, 1, axis=0)).sum(axis=1)
+    table["step"] = np.where(follows, from_the_last, np.inf)
+    return Verdicts(table, chances)

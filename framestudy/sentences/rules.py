@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from framestudy.frames import NONE
 from framestudy.models.base import Model
 from framestudy.sentences.measures import measure, need_embeddings, profile_of
 from framestudy.sentences.split import split_sentences
 
-NONE = "none"
 SENTENCE_COLUMNS = ["id", "start", "end", "text", "predicted", "second", "confidence"]
 
 
@@ -66,7 +66,7 @@ def tag_texts(
     found = split_sentences(texts, language)
     if len(found):
         limits = Thresholds(**profile_of(model).get("thresholds") or DEFAULTS["evidence"]._asdict())
-        found = tagged(found, measure(model, found.set_index("number").text), limits)
+        found = tagged(found, measure(model, found.set_index("number").text).labels, limits)
     found = found.astype({"start": "Int64", "end": "Int64"})
     return (
         names.join(found.set_index("number"))

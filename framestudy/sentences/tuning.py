@@ -1,28 +1,27 @@
 """Choosing the sentence rules' thresholds on coded sentences, and scoring them on others."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from framestudy.sentences.rules import NONE, Thresholds, tag
+from framestudy.frames import NONE
+from framestudy.sentences.coded import CodedSentences
+from framestudy.sentences.rules import Thresholds, tag
 
-VALUES: dict[str, Any] = {
+VALUES: dict[str, list[float]] = {
     "evidence": [-np.inf, *np.arange(-2, 0.6, 0.2).round(1)],
-    "confidence": np.arange(0, 0.7, 0.05).round(2),
+    "confidence": [*np.arange(0, 0.7, 0.05).round(2)],
     "sigma": [*np.arange(-1.5, 2.6, 0.5), np.inf],
     "gap": [0, 0.15, 0.3, 0.5, 0.7],
     "pool": [0, 0.2, 0.3, 0.45, 0.6],
 }
+# The thresholds that each rule sets.
 RULES = {
     "evidence": ["evidence", "gap"],
     "source": ["sigma", "gap", "pool"],
-    "source without pooling": ["sigma", "gap"],
-    "source without a second frame": ["sigma", "pool"],
-    "source without abstaining": ["gap", "pool"],
     "confidence": ["confidence", "gap"],
     "never": ["gap"],
 }
@@ -31,19 +30,18 @@ SPLITS = 100
 
 @dataclass
 class Trial:
-    """`coded` has each measured sentence's `id` and set of `frames`. `goal` names a score."""
+    """`measures` has a row for each coded sentence. `goal` names the score to tune for."""
 
     measures: pd.DataFrame
-    coded: pd.DataFrame
+    coded: CodedSentences
     goal: str = "score"
+    rules: dict[str, list[str]] = field(default_factory=RULES.copy)
 
     @cached_property
     def _gold(self) -> pd.DataFrame:
-        labels = sorted({*self.measures["first"], *self.measures.second}.union(*self.coded.frames))
-        rows = [
-            [not frames, *(label in frames for label in labels)] for frames in self.coded.frames
-        ]
-        return pd.DataFrame(rows, columns=[NONE, *labels])
+        """Sentences × labels, of which the first is NONE."""
+        has = self.coded.coding > 0
+        return pd.concat([(~has.any(axis=1)).rename(NONE), has], axis=1)
 
     def _counts(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """By sentence and label: coded, given first, rightly so, given at all, rightly so."""
@@ -70,7 +68,7 @@ class Trial:
         )
 
     def _grid(self, rule: str) -> tuple[list[Thresholds], np.ndarray]:
-        names = RULES[rule]
+        names = self.rules[rule]
         grid = [
             Thresholds(**dict(zip(names, map(float, v), strict=True)))
             for v in product(*(VALUES[n] for n in names))
@@ -82,13 +80,15 @@ class Trial:
 
     def development(self, split: int) -> np.ndarray:
         """Half of the texts, each with all of its sentences."""
-        texts = pd.factorize(self.coded["id"])[0]
+        texts = pd.factorize(self.coded.texts.index)[0]
         return np.random.default_rng(split).permutation(texts.max() + 1)[texts] % 2 == 0
 
     def search(self, rule: str, among: np.ndarray) -> pd.DataFrame:
         """The goal at each setting of the rule's thresholds, best first."""
         grid, counts = self._grid(rule)
-        table = pd.DataFrame(grid)[RULES[rule]].assign(score=self._scores(counts, among)[self.goal])
+        table = pd.DataFrame(grid)[self.rules[rule]].assign(
+            score=self._scores(counts, among)[self.goal]
+        )
         return table.sort_values("score", ascending=False, kind="stable")
 
     def best(self, rule: str, among: np.ndarray) -> dict[str, float]:
@@ -97,7 +97,7 @@ class Trial:
     def compare(self, rule: str) -> pd.DataFrame:
         """Each rule's test scores by split, and those of abstaining blindly as often as `rule`."""
         rows = []
-        for name in RULES:
+        for name in self.rules:
             grid, counts = self._grid(name)
             for split in range(SPLITS):
                 among = self.development(split)
@@ -114,7 +114,7 @@ class Trial:
         return pd.concat(rows, ignore_index=True)
 
 
-def summarise(splits: pd.DataFrame) -> pd.DataFrame:
+def summarise_splits(splits: pd.DataFrame) -> pd.DataFrame:
     """Each score's mean, with the range that holds 95% of the splits."""
 
     def written(values: pd.Series) -> str:

@@ -1,54 +1,57 @@
-"""Scores with 95% intervals, and comparisons between models.
+"""Accuracy and F1, with 95% intervals."""
 
-A text in dispute counts for each coder's frame in equal part, and the `copies` of a text count as
-one text between them. A text with no label is wrong.
-"""
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 from statsmodels.stats.proportion import proportion_confint
 
-from framestudy.codebook import parts, scorable
-from framestudy.errors import InputError
-from framestudy.spelling import cell, suggest, unify
-from framestudy.stats.significance import across_folds, holm, on_one_set
+from framestudy.settings import listed
+from framestudy.spelling import caseless, need_column
+from framestudy.stats.marks import marks
 
 TARGET = ["regime", "issue", "context"]
 
 RESAMPLES = 2000
-SCORES = "n accuracy accuracy_low accuracy_high macro_f1 macro_f1_low macro_f1_high commonest"
-COMPARISONS = ["model", "reference", "difference", "low", "high", "test", "p", "p_adjusted"]
+SCORES = ["n", "accuracy", "accuracy_low", "accuracy_high"]
+SCORES += ["macro_f1", "macro_f1_low", "macro_f1_high", "commonest"]
 
 
-def marks(texts: pd.DataFrame) -> pd.DataFrame:
-    """A row for each frame that a text was given, with its `weight`.
+def score(predictions: pd.DataFrame, by: str | Sequence[str] = ()) -> pd.DataFrame:
+    """Accuracy and macro-F1, from the columns `frame` and `predicted`.
 
-    Predictions also get `whole`, the weight of the whole text, and `right`, the weight won.
+    There is a row for each regime, issue, context and model that the table names, and within
+    those, for each group of the columns `by`.
     """
-    shares = [list(parts(cell(frame)).items()) for frame in texts.frame]
-    rows = texts.iloc[np.repeat(np.arange(len(shares)), [len(s) for s in shares])]
-    frames = pd.Series([frame for share in shares for frame, _ in share], dtype=object)
-    weight = np.array([part for share in shares for _, part in share], float)
-    if "predicted" not in rows:
-        return rows.assign(frame=frames.astype(str).array, weight=weight)
-    names = unify(pd.concat([frames, rows.predicted.astype(object)], ignore_index=True)).array
-    rows = rows.assign(frame=names[: len(rows)], predicted=names[len(rows) :])
-    rows["whole"] = 1 / rows.copies.fillna(1) if "copies" in rows else 1.0
-    rows["weight"] = rows.whole * weight
-    return rows.assign(right=rows.weight * rows.frame.eq(rows.predicted))
+    predictions = predictions.rename(columns=caseless)
+    keys = list(predictions.filter([*TARGET, "model"]))
+    for column in map(caseless, listed(by)):
+        need_column(predictions, column, "by")
+        if column not in keys:
+            keys.append(column)
+    parts = predictions.groupby(keys, sort=False, dropna=False) if keys else [((), predictions)]
+    rows = []
+    for names, part in parts:
+        marked = marks(part)
+        if len(marked.texts):
+            rows.append((*names, len(marked.texts), *_scores(marked.confusion().to_numpy())))
+    return pd.DataFrame(rows, columns=[*keys, *SCORES])
 
 
-def count_copies(groups: pd.Series) -> pd.Series:
-    """For each text of one test set, how many in that set are of its group of copies."""
-    return groups.map(groups.value_counts())
+def _scores(counts: np.ndarray) -> tuple[float, ...]:
+    right, total = counts.trace(), counts.sum()
+    commonest = counts.sum(axis=1).max() / total
+    return right / total, *wilson(right, total), *_macro_f1(counts), commonest
 
 
-def confusion(predictions: pd.DataFrame) -> pd.DataFrame:
-    """Texts by coded frame (rows) and predicted frame (columns), both over the same frames."""
-    rows = marks(predictions)
-    frames = sorted({*rows.frame, *rows.predicted})
-    counts = rows.groupby(["frame", "predicted"]).weight.sum().unstack()
-    return counts.reindex(index=frames, columns=frames).fillna(0)
+def score_by_frame(predictions: pd.DataFrame, by: str = "model") -> pd.DataFrame:
+    """F1 for each frame and each group of `by`, over all the rows of that group."""
+    rows = []
+    for name, part in predictions.groupby(by, sort=False):
+        counts = marks(part).confusion()
+        each = zip(counts.index, counts.sum(axis=1), f1(counts.to_numpy()), strict=True)
+        rows += [(name, *frame) for frame in each]
+    return pd.DataFrame(rows, columns=[by, "frame", "n", "f1"]).dropna()
 
 
 def f1(counts: np.ndarray) -> np.ndarray:
@@ -60,26 +63,6 @@ def f1(counts: np.ndarray) -> np.ndarray:
 def wilson(right: float, n: float) -> tuple[float, float]:
     low, high = proportion_confint(right, n, method="wilson")
     return float(np.clip(low, 0, right / n)), float(np.clip(high, right / n, 1))
-
-
-def score(predictions: pd.DataFrame) -> pd.DataFrame:
-    """Accuracy and macro-F1 for each regime, target and model."""
-    rows = []
-    for keys, part in predictions.groupby([*TARGET, "model"], sort=False, dropna=False):
-        counts = confusion(part).to_numpy()
-        if total := counts.sum():
-            accuracy = counts.trace() / total, *wilson(counts.trace(), total)
-            commonest = counts.sum(axis=1).max() / total
-            rows.append(
-                (
-                    *keys,
-                    scorable(part.frame.map(cell)).sum(),
-                    *accuracy,
-                    *_macro_f1(counts),
-                    commonest,
-                )
-            )
-    return pd.DataFrame(rows, columns=[*TARGET, "model", *SCORES.split()])
 
 
 def _macro_f1(counts: np.ndarray) -> tuple[float, float, float]:
@@ -102,48 +85,6 @@ def _macro_f1(counts: np.ndarray) -> tuple[float, float, float]:
     ]
     macro = float(np.nanmean(f1(counts)))
     return macro, min(ends[0], macro), max(ends[1], macro)
-
-
-def score_by_frame(predictions: pd.DataFrame) -> pd.DataFrame:
-    """F1 for each frame, regime and model, over all the targets given."""
-    rows = []
-    for (regime, model), part in predictions.groupby(["regime", "model"], sort=False):
-        counts = confusion(part)
-        each = zip(counts.index, counts.sum(axis=1), f1(counts.to_numpy()), strict=True)
-        rows += [(regime, model, *frame) for frame in each]
-    return pd.DataFrame(rows, columns=["regime", "model", "frame", "n", "f1"]).dropna()
-
-
-def compare(predictions: pd.DataFrame, reference: str | None = None) -> pd.DataFrame:
-    """Each model's accuracy less the reference's, on the same texts.
-
-    On a target where the reference did not run, the first model that did takes its place.
-    """
-    known = list(predictions.model.unique())
-    if known and reference is not None and reference not in known:
-        raise InputError(
-            f'The reference "{reference}" has no predictions. {suggest(reference, known)}'
-        )
-    rows = []
-    for target, part in marks(predictions).groupby(TARGET, sort=False):
-        models = list(part.model.unique())
-        against = reference if reference in models else models[0]
-        texts = part.groupby(["model", "fold", "id"]).agg(
-            right=("right", "sum"), weight=("weight", "sum"), whole=("whole", "first")
-        )
-        for model in models:
-            paired = (
-                texts.loc[model].assign(gain=texts.right[model] - texts.right[against]).dropna()
-            )
-            if model != against and len(paired):
-                several = paired.index.get_level_values("fold").nunique() > 1
-                tests = across_folds(paired) if several else [on_one_set(paired)]
-                named = dict(zip(TARGET, target, strict=True), model=model, reference=against)
-                rows += [named | vars(test) for test in tests]
-    if not rows:
-        return pd.DataFrame(columns=[*TARGET, *COMPARISONS])
-    families = pd.DataFrame(rows).groupby([*TARGET, "test"], sort=False)
-    return pd.concat(holm(family) for _, family in families).sort_index()[[*TARGET, *COMPARISONS]]
 
 
 def percent(value: float, low: float, high: float) -> str:

@@ -6,40 +6,49 @@ import numpy as np
 import pandas as pd
 from statsmodels.stats.proportion import proportion_confint
 
-from framestudy.codebook import IRRELEVANT, parts
+from framestudy.frames import IRRELEVANT, is_coded, is_irrelevant
 from framestudy.stats.correction import Cell, corrected
 
 ALL, UNKNOWN = "all", "(blank)"
-COLUMNS = ["group", "period", "frame", "n", "n_coded", "raw", "share", "low", "high"]
+SHARES = ["group", "period", "frame", "n", "n_coded", "raw", "share", "low", "high"]
 FEWEST_CODED = 20
-NO_SAMPLE = "raw counts: no random coded sample"
 
 
-def _as_numbers(values: pd.Series, frames: list[str]) -> np.ndarray:
-    """Texts by frames. A text with no label has a row of zeros."""
-    which, distinct = pd.factorize(values)
-    return pd.DataFrame(map(parts, distinct), columns=frames).fillna(0).to_numpy(float)[which]
+def shares_by_cell(texts: pd.DataFrame, labels: pd.DataFrame, coding: pd.DataFrame) -> pd.DataFrame:
+    """`texts` has group, period, sampled, stratum and cluster. The others are texts × frames."""
+    texts = texts.assign(coded=texts.sampled & is_coded(coding), relevant=~is_irrelevant(coding))
+    frames = labels.columns.drop(IRRELEVANT)
+    given, coded = (table[frames].fillna(0).to_numpy() for table in (labels, coding))
+    any_sample, cells = texts.sampled.any(), []
+    for (group, period), rows in sorted(texts.groupby(["group", "period"]).indices.items()):
+        if texts.relevant.iloc[rows].any():
+            shares = _in_one_cell(texts.iloc[rows], given[rows], coded[rows], any_sample)
+            cells.append(shares.assign(group=group, period=period, frame=frames))
+    table = pd.concat(cells, ignore_index=True) if cells else pd.DataFrame()
+    return table.reindex(columns=[*SHARES, "note"])
 
 
-def cell_shares(rows: pd.DataFrame, frames: list[str], any_sample: bool) -> pd.DataFrame:
-    coded = (rows.sampled & rows.frame.ne("")).to_numpy()
-    x, y = _as_numbers(rows.predicted, frames), _as_numbers(rows.frame[coded], frames)
-    relevant, n_coded = rows.frame.ne(IRRELEVANT).to_numpy(), int(y.any(axis=1).sum())
-    table = pd.DataFrame({"frame": frames, "n": relevant.sum(), "n_coded": n_coded})
-    table["raw"] = x[relevant].mean(axis=0)
-    sizes, drawn = rows.stratum.value_counts(), rows.stratum[coded].value_counts()
-    wanted = min(FEWEST_CODED - n_coded, len(rows) - coded.sum())
+def _in_one_cell(
+    texts: pd.DataFrame, labels: np.ndarray, coding: np.ndarray, any_sample: bool
+) -> pd.DataFrame:
+    coded, relevant = texts.coded.to_numpy(), texts.relevant.to_numpy()
+    n_coded = (coded & relevant).sum()
+    table = pd.DataFrame({"raw": labels[relevant].mean(axis=0), "n": relevant.sum()})
+    table["n_coded"] = n_coded
+    sizes, drawn = texts.stratum.value_counts(), texts.stratum[coded].value_counts()
+    wanted = min(FEWEST_CODED - n_coded, len(texts) - coded.sum())
     if not any_sample:
-        return table.assign(note=NO_SAMPLE)
+        return table.assign(note="raw counts: no random coded sample")
     if wanted > 0:
         return table.assign(note=f"too few coded: code {wanted} more at random")
     if unreached := [name for name in sizes.index if drawn.get(name, 0) < min(2, sizes[name])]:
         return table.assign(
             note=f"no random sample of {', '.join(unreached)}: code at least 2 each"
         )
-    weights = rows.stratum[coded].map(sizes / drawn).to_numpy() / len(rows)
-    share, low, high = corrected(Cell(x, y, coded, weights, pd.factorize(rows.cluster)[0]))
-    blanks = (rows.sampled & ~coded).sum()
+    weights = texts.stratum[coded].map(sizes / drawn).to_numpy() / len(texts)
+    clusters = pd.factorize(texts.cluster)[0]
+    share, low, high = corrected(Cell(labels, coding[coded], coded, weights, clusters))
+    blanks = (texts.sampled & ~coded).sum()
     note = f"sampled texts left blank: {blanks}" if blanks else ""
     return table.assign(share=share, low=low, high=high, note=note)
 

@@ -66,3 +66,10 @@ def on_one_set(paired: pd.DataFrame) -> Test:
     centre = np.average(gains, weights=weights)
     error = np.sqrt(np.average((gains - centre) ** 2, weights=weights) / weights.sum())
     return Test("mcnemar", paired.gain.sum() / paired.weight.sum(), p, centre, error)
+
+
+def conclusions(comparisons: pd.DataFrame) -> pd.DataFrame:
+    """The conclusive tests, each read as better, worse or cannot tell."""
+    rows = comparisons[comparisons.test.isin(CONCLUSIVE)]
+    side = rows.difference.map(lambda difference: "better" if difference > 0 else "worse")
+    return rows.assign(verdict=side.where(rows.p_adjusted < LEVEL, "cannot tell"))

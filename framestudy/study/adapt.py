@@ -1,28 +1,30 @@
 """What would coding some of the target's own texts add?"""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from framestudy.codebook import trainable
-from framestudy.stats.scores import TARGET, count_copies, marks, wilson
+from framestudy.settings import SAME_CONTEXT
+from framestudy.stats.marks import count_copies, marks
+from framestudy.stats.scores import TARGET, wilson
 from framestudy.study import jobs
 from framestudy.study.study import Study
 
 FEWEST_TESTED = 25
 BOTH, ALONE = "source and target texts", "target texts alone"
-COLUMNS = [
-    "issue",
-    "context",
-    "training",
-    "n_coded",
-    "n",
-    "accuracy",
-    "accuracy_low",
-    "accuracy_high",
-]
+KEYS = ["issue", "context", "training", "n_coded"]
+
+
+class Step(NamedTuple):
+    """One fit, with `n_coded` of the target's texts among those that it trains on."""
+
+    training: str
+    n_coded: int
+    train: pd.DataFrame
+    test: pd.DataFrame
 
 
 @dataclass
@@ -31,68 +33,67 @@ class Adaptation:
 
     study: Study
 
-    @cached_property
+    @property
     def model(self) -> str | None:
         names = [name for name, model in self.study.models.items() if model.adapts]
         return self.study.reference if self.study.reference in names else next(iter(names), None)
 
-    @cached_property
-    def _trials(self) -> list[tuple[dict, pd.DataFrame, jobs.Job]]:
-        if not self.model:
-            return []
-        tests = {
-            key: (fit, rows) for fit in self.study.fits for key, rows in fit.test.groupby(TARGET)
-        }
-        regimes = ["AIAC", "SIAC"] if any(key[0].endswith("AC") for key in tests) else ["AISC"]
+    def _targets(self) -> list[tuple[pd.DataFrame, pd.DataFrame]]:
+        """For each target, the source's texts and its own."""
+        coded, tests = self.study.coded, {}
+        for fit in self.study.fits:
+            for key, rows in fit.test.groupby(TARGET):
+                tests[key] = coded.loc[fit.train], coded.loc[rows.index]
+        across = any(regime not in SAME_CONTEXT for regime, _, _ in tests)
         # SIAC comes last and so wins: where the target's issue is in the source, it is used.
+        regimes = ["AIAC", "SIAC"] if across else ["AISC"]
         nearest = {key[1:]: tests[key] for regime in regimes for key in tests if key[0] == regime}
-        coded, trials = self.study.coded, []
-        for (issue, context), (fit, rows) in sorted(nearest.items()):
-            for draw in range(self.study.settings.adapt.draws):
-                for about, train, test in self._draw(
-                    coded.loc[fit.train], coded.loc[rows.index], draw
-                ):
-                    job = jobs.Job(self.model, self.study.models[self.model], train, test.text)
-                    trials.append(({"issue": issue, "context": context, **about}, test, job))
-        return trials
+        return [nearest[target] for target in sorted(nearest)]
 
-    def _draw(self, source: pd.DataFrame, target: pd.DataFrame, draw: int) -> list[tuple]:
+    def _draw(self, source: pd.DataFrame, target: pd.DataFrame, draw: int) -> Iterator[Step]:
         """Samples grow from one end of a shuffled target, and all are tested on what is left."""
-        lots = np.random.default_rng([self.study.settings.seed, draw]).random(
-            target.group.max() + 1
-        )
+        rng = np.random.default_rng([self.study.settings.seed, draw])
+        lots = rng.random(target.group.max() + 1)
         target = target.iloc[np.argsort(lots[target.group], kind="stable")]
         most = min(len(target) - FEWEST_TESTED, 0.75 * len(target))
         sizes = sorted(size for size in self.study.settings.adapt.sizes if size <= most)
         test = target[~target.group.isin(target.group[: max(sizes, default=0)])]
         if not sizes or test.empty:
-            return []
+            return
         source = source.assign(focus=False)
-        trials = [({"training": BOTH, "n_coded": 0}, source, test)]
+        yield Step(BOTH, 0, source, test)
         for size in sizes:
-            own = target[:size][trainable(target.frame[:size])].assign(focus=True)
-            trials.append(({"training": BOTH, "n_coded": size}, pd.concat([source, own]), test))
+            own = target[:size].query("trainable").assign(focus=True)
+            yield Step(BOTH, size, pd.concat([source, own]), test)
             if own.frame.nunique() > 1:
-                trials.append(({"training": ALONE, "n_coded": size}, own, test))
-        return trials
+                yield Step(ALONE, size, own, test)
+
+    def _steps(self) -> list[tuple[Step, jobs.Job]]:
+        if not (name := self.model):
+            return []
+        return [
+            (step, jobs.Job(name, self.study.models[name], step.train, step.test.text))
+            for source, target in self._targets()
+            for draw in range(self.study.settings.adapt.draws)
+            for step in self._draw(source, target, draw)
+        ]
 
     @property
     def work(self) -> list[jobs.Job]:
-        return [job for _, _, job in self._trials]
+        return [job for _, job in self._steps()]
 
     def curve(self) -> pd.DataFrame:
         """Accuracy averaged over the draws. Its interval is that of one draw's test texts."""
-        results = jobs.results(self.work, self.study.settings.cluster)
-        trials = []
-        for (about, test, _), result in zip(self._trials, results, strict=True):
-            predicted = result.predictions.predicted.to_numpy()
-            rows = marks(test.assign(predicted=predicted, copies=count_copies(test.group)))
-            trials.append(
-                about
-                | {"n": test.group.nunique(), "accuracy": rows.right.sum() / rows.weight.sum()}
-            )
-        if not trials:
-            return pd.DataFrame(columns=COLUMNS)
-        curve = pd.DataFrame(trials).groupby(COLUMNS[:4], as_index=False).mean()
-        curve[COLUMNS[-2:]] = [wilson(row.accuracy * row.n, row.n) for row in curve.itertuples()]
+        steps, rows = self._steps(), []
+        results = self.study.results([job for _, job in steps])
+        for (step, _), result in zip(steps, results, strict=True):
+            test = step.test.assign(predicted=result.labels.predicted.to_numpy())
+            marked = marks(test.assign(copies=count_copies(test.group))).texts
+            target = test.issue.iloc[0], test.context.iloc[0]
+            accuracy = marked.right.sum() / marked.weight.sum()
+            rows.append((*target, step.training, step.n_coded, test.group.nunique(), accuracy))
+        curve = pd.DataFrame(rows, columns=[*KEYS, "n", "accuracy"])
+        curve = curve.groupby(KEYS, as_index=False).mean()
+        ends = [wilson(row.accuracy * row.n, row.n) for row in curve.itertuples()]
+        curve = curve.join(pd.DataFrame(ends, columns=["accuracy_low", "accuracy_high"]))
         return curve.astype({"n": int})

@@ -1,26 +1,36 @@
-"""A job is a pure function: a model, training rows and test texts in; predictions out."""
+"""A job is a pure function: a model, training rows and test texts in; probabilities out."""
 
-from collections.abc import Generator, Sequence
+from collections import defaultdict
+from collections.abc import Generator, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TypeVar
 
 import pandas as pd
 from sklearn.base import clone
 
 from framestudy import cache
 from framestudy.fingerprint import code_checksum, versions
+from framestudy.frames import in_order
 from framestudy.models.base import Model
 from framestudy.study.scheduler import spread
 
 LIBRARIES = (
     "numpy scipy pandas scikit-learn gensim torch transformers tokenizers onnxruntime sentencex"
 )
+M = TypeVar("M", bound=Model)
 
 
 @dataclass
 class Result:
-    predictions: pd.DataFrame
+    """A row for each test text, in `probabilities` (texts × frames) and in `labels`.
+
+    `labels` has the frame that the model gives, its confidence and its notes. `tables` describe
+    the fit.
+    """
+
+    probabilities: pd.DataFrame
+    labels: pd.DataFrame
     tables: dict[str, pd.DataFrame]
 
 
@@ -39,7 +49,7 @@ class Job:
         self.train["group"] = pd.factorize(self.train.group)[0]
         self.made_with = self.origin()
 
-    def origin(self) -> tuple[str, Any]:
+    def origin(self) -> tuple[str, str | None]:
         return code_checksum(
             type(self).__module__, type(self.model).__module__
         ), self.model.provenance().get("revision")
@@ -49,31 +59,31 @@ class Job:
 
     @cached_property
     def key(self) -> str:
-        settings = self.model.get_params() | {"codebook": self.model.book()}
-        setting = [type(self.model).__name__, settings, self.model.provenance(), self.made_with]
-        return cache.key(setting, versions(*LIBRARIES.split()), self.inputs())
+        made = self.model.identity(), self.made_with, versions(*LIBRARIES.split())
+        return cache.key(made, self.inputs())
 
     def run(self) -> Result:
         model = fit(self.model, self.train)
-        return Result(model.judge(self.test), model.describe())
+        labels, probabilities = model.verdicts(self.test)
+        return Result(in_order(probabilities, model.book().frames), labels, model.describe())
 
 
-def fit(model: Model, rows: pd.DataFrame) -> Any:
+def fit(model: M, rows: pd.DataFrame) -> M:
     return clone(model).fit(rows.text, rows.frame, rows.spans, rows.group, rows.get("focus"))
 
 
 def rough_seconds(jobs: Sequence[Job]) -> float:
-    seconds, read = 0.0, set[tuple[str, str]]()
+    seconds = 0.0
+    read: defaultdict[str, set[str]] = defaultdict(set)
     for job in jobs:
-        new = {(job.name, text) for text in [*job.train.text, *job.test]} - read
-        read |= new
-        sizes = (
-            job.train.text.str.len().sum(),
-            job.test.str.len().sum(),
-            sum(len(t) for _, t in new),
-        )
-        seconds += job.model.rough_seconds(*(int(size) // 6 for size in sizes))
+        new = {*job.train.text, *job.test} - read[job.name]
+        read[job.name] |= new
+        seconds += job.model.rough_seconds(_words(job.train.text), _words(job.test), _words(new))
     return seconds
+
+
+def _words(texts: Iterable[str]) -> int:
+    return sum(map(len, texts)) // 6
 
 
 def _attempt(job: Job) -> Result | Exception:
@@ -101,11 +111,9 @@ def compute(
     if not jobs:
         return
     for job, outcome in zip(jobs, spread(_attempt, jobs, scheduler), strict=True):
-        yield (
-            outcome
-            if isinstance(outcome, Exception)
-            else cache.store(_entry(job, scheduler), outcome)
-        )
+        if isinstance(outcome, Result):
+            cache.store(_entry(job, scheduler), outcome)
+        yield outcome
 
 
 def results(jobs: Sequence[Job], scheduler: str | None = None) -> list[Result]:

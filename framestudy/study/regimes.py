@@ -1,13 +1,17 @@
 """The four regimes: which texts each fit trains on and is tested on."""
 
-from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
-from framestudy.codebook import trainable
+from framestudy.errors import InputError, refuse
+from framestudy.frames import IRRELEVANT
+from framestudy.settings import REGIMES, SAME_CONTEXT, Settings, listed
+from framestudy.spelling import sameness, suggest
+from framestudy.stats.comparisons import in_regime_order
 from framestudy.stats.scores import TARGET
+from framestudy.study.folds import assign_folds
 
 MEANINGS = {
     "SISC": "same issue, same context",
@@ -21,91 +25,116 @@ MEANINGS = {
 class Fit:
     """`train` holds labels of the corpus's rows. `test` has a regime and fold for each test row."""
 
-    trained_on: str
+    issues: tuple[str, ...]
     train: pd.Index
     test: pd.DataFrame
     copies_left_out: int = 0
 
+    @property
+    def fold(self) -> int:
+        return self.test.fold.iloc[0]
 
-def assign_folds(frames: pd.Series, groups: pd.Series, folds: int, seed: int) -> np.ndarray:
-    """Stratified folds from 1, with each group whole in one. There are no more folds than groups.
-
-    StratifiedGroupKFold refuses a target whose every frame is rarer than the number of folds.
-    """
-    rows = pd.DataFrame({"frame": frames.to_numpy(), "group": groups.to_numpy()})
-    units = rows.groupby("group", sort=False).frame.agg(["first", "size"])
-    units = units.sample(frac=1, random_state=seed).sort_values(
-        "size", ascending=False, kind="stable"
-    )
-    in_fold: Counter[int] = Counter()
-    of_frame: Counter[tuple] = Counter()
-    fold_of = {}
-    for group, frame, size in units.sort_values("first", kind="stable").itertuples():
-        fold = min(range(1, folds + 1), key=lambda f: (of_frame[frame, f], in_fold[f]))
-        fold_of[group] = fold
-        in_fold[fold] += size
-        of_frame[frame, fold] += size
-    return rows.group.map(fold_of).to_numpy()
+    @property
+    def trained_on(self) -> str:
+        issues = ", ".join(self.issues)
+        return f"the other folds of {issues}" if self.fold else issues
 
 
-def hold_out(rows: pd.DataFrame, seed: int = 0) -> tuple[pd.DataFrame, pd.DataFrame] | None:
-    """Four fifths to train on and one to test on; None where too little would be left to train."""
-    held = assign_folds(rows.frame, rows.group, 5, seed) == 1
-    seen = rows[~held & trainable(rows.frame)]
-    return (seen, rows[held]) if seen.frame.nunique() > 1 else None
+class Plan(NamedTuple):
+    """`skipped` has the regimes and targets that the data cannot support, with the reason."""
+
+    source: str
+    fits: list[Fit]
+    skipped: pd.DataFrame
 
 
-def plan_fits(
-    coded: pd.DataFrame, source: str, issues: list[str], folds: int, seed: int
-) -> tuple[list[Fit], pd.DataFrame]:
-    """The fits for texts that have a frame and a `group`, and why any regime cannot be run."""
-    pool = coded[coded.context.eq(source) & trainable(coded.frame)]
+def plan_study(corpus: pd.DataFrame, coded: pd.DataFrame, settings: Settings) -> Plan:
+    issues = [_spelt(issue, corpus.issue, "issues") for issue in settings.issues]
+    source = _source(corpus, coded, settings.source)
+    frames = coded.frame[coded.context == source].unique()
+    if len(frames) == 1:
+        raise InputError(
+            f'Every coded text to train on has the one frame "{frames[0]}". '
+            "Training needs at least two frames: code more texts."
+        )
+    if coded.empty:
+        skipped = {"regime": REGIMES, "issue": "", "context": "", "reason": "no text is coded"}
+        return Plan(source, [], pd.DataFrame(skipped))
+    issues = issues or list(coded.issue.unique())
+    return _plan_fits(coded, source, issues, settings.folds, settings.seed)
+
+
+def _source(corpus: pd.DataFrame, coded: pd.DataFrame, named: str | None) -> str:
+    if named:
+        return _spelt(named, corpus.context, "source")
+    contexts = (coded if len(coded) else corpus[:1]).context.unique()
+    if len(contexts) > 1:
+        raise InputError(f"Add `source:`, the context to train on. {suggest('', contexts)}")
+    return contexts[0]
+
+
+def _spelt(value: str, column: pd.Series, key: str) -> str:
+    """The value as the corpus spells it."""
+    known = {sameness(name): name for name in column.unique()}
+    if sameness(value) not in known:
+        hint = suggest(value, known.values())
+        raise InputError(f'`{key}`: no text has the {column.name} "{value}". {hint}')
+    return known[sameness(value)]
+
+
+def _plan_fits(coded: pd.DataFrame, source: str, issues: list[str], folds: int, seed: int) -> Plan:
+    pool = coded[coded.context.eq(source) & coded.trainable]
+    targets = coded[coded.issue.isin(issues)]
     fits: list[Fit] = []
     skipped: list[tuple] = []
     transfers: dict[tuple[str, ...], list[pd.DataFrame]] = {}
-    for (issue, context), target in coded[coded.issue.isin(issues)].groupby(["issue", "context"]):
-        tests = target[["issue", "context"]].assign(fold=0)
+    for (issue, context), target in targets.groupby(["issue", "context"]):
+        tests = target[["issue", "context"]]
         others = tuple(sorted(set(pool.issue) - {issue}))
         if context == source:
-            tests = tests.assign(
-                regime="SISC", fold=assign_folds(target.frame, target.group, folds, seed)
-            )
-            own = pool[pool.issue.eq(issue)]
-            parts = [
-                _fit(f"the other folds of {issue}", own, t, coded) for _, t in tests.groupby("fold")
-            ]
-            if reason := next(filter(None, (_lack(fit, coded) for fit in parts)), None):
+            numbers = assign_folds(target.frame, target.group, folds, seed)
+            parts = tests.assign(fold=numbers, regime="SISC").groupby("fold")
+            own = [_fit((issue,), pool, part, coded) for _, part in parts]
+            if reason := next(filter(None, (_lack(fit, coded) for fit in own)), None):
                 skipped.append(("SISC", issue, context, reason))
             else:
-                fits += [Fit(fit.trained_on, fit.train, fit.test) for fit in parts]
+                # A fold's copies are in that fold, so none is left out that could have been used.
+                fits += [replace(fit, copies_left_out=0) for fit in own]
         wanted = {"AISC": others} if context == source else {"SIAC": (issue,), "AIAC": others}
         for regime, trained in wanted.items():
             if pool.issue.isin(trained).any():
-                transfers.setdefault(trained, []).append(tests.assign(regime=regime, fold=0))
+                transfers.setdefault(trained, []).append(tests.assign(fold=0, regime=regime))
             else:
-                which = f"on {issue}" if regime == "SIAC" else "on another issue"
-                skipped.append(
-                    (regime, issue, context, f"the source context has no coded text {which}")
-                )
+                which = issue if regime == "SIAC" else "another issue"
+                reason = f"the source context has no coded text on {which}"
+                skipped.append((regime, issue, context, reason))
     # One fit serves every regime and target that trains on the same issues.
-    for trained, targets in transfers.items():
-        fit = _fit(", ".join(trained), pool[pool.issue.isin(trained)], pd.concat(targets), coded)
+    for trained, tested in transfers.items():
+        fit = _fit(trained, pool, pd.concat(tested), coded)
         if reason := _lack(fit, coded):
             skipped += [(*t, reason) for t in fit.test[TARGET].drop_duplicates().to_numpy()]
         else:
             fits.append(fit)
-    if set(coded.context[coded.issue.isin(issues)]) == {source}:
+    skipped += _without_targets(set(targets.context), source)
+    return Plan(source, fits, pd.DataFrame(skipped, columns=[*TARGET, "reason"]))
+
+
+def _without_targets(contexts: set[str], source: str) -> list[tuple]:
+    if contexts == {source}:
         reason = "no other context has coded text to test on"
-        skipped += [(regime, "", "", reason) for regime in ("SIAC", "AIAC")]
-    elif source not in set(coded.context[coded.issue.isin(issues)]):
+        return [(regime, "", "", reason) for regime in ("SIAC", "AIAC")]
+    if source not in contexts:
         reason = f"{source} has no coded text on the target issues"
-        skipped += [(regime, "", "", reason) for regime in ("SISC", "AISC")]
-    return fits, pd.DataFrame(skipped, columns=[*TARGET, "reason"])
+        return [(regime, "", "", reason) for regime in SAME_CONTEXT]
+    return []
 
 
-def _fit(name: str, train: pd.DataFrame, test: pd.DataFrame, coded: pd.DataFrame) -> Fit:
+def _fit(
+    issues: tuple[str, ...], pool: pd.DataFrame, test: pd.DataFrame, coded: pd.DataFrame
+) -> Fit:
+    train = pool[pool.issue.isin(issues)]
     seen = train.group.isin(coded.group[test.index])
-    return Fit(name, train.index[~seen], test, int(seen.sum()))
+    return Fit(issues, train.index[~seen], test, int(seen.sum()))
 
 
 def _lack(fit: Fit, coded: pd.DataFrame) -> str | None:
@@ -114,3 +143,32 @@ def _lack(fit: Fit, coded: pd.DataFrame) -> str | None:
         return None
     left = f'only the frame "{frames[0]}"' if len(frames) else "no text"
     return f"training on {fit.trained_on} would have {left}, once test texts and copies are out"
+
+
+def plan_table(fits: list[Fit], coding: pd.DataFrame) -> pd.DataFrame:
+    """What each regime trains on, and what it must leave out or cannot learn."""
+    has = coding.drop(columns=IRRELEVANT) > 0
+    rows = []
+    for fit in fits:
+        learned = has.loc[fit.train].any()
+        for target, test in fit.test.groupby(TARGET):
+            unseen = set(has.columns[has.loc[test.index].any() & ~learned])
+            sizes = len(fit.train), len(test), fit.copies_left_out
+            rows.append((*target, fit.trained_on, *sizes, unseen))
+    table = pd.DataFrame(rows, columns=[*TARGET, "trained_on", "train", "test", "copies", "unseen"])
+    table = table.groupby([*TARGET, "trained_on"], as_index=False).agg(
+        folds=("train", "size"),
+        training_texts=("train", lambda sizes: round(sizes.mean())),
+        test_texts=("test", "sum"),
+        copies_left_out=("copies", "sum"),
+        frames_not_in_training=("unseen", lambda sets: ", ".join(sorted(set().union(*sets)))),
+    )
+    return in_regime_order(table)
+
+
+def named_regimes(regime: str | list[str] | None) -> list[str]:
+    """All four, where none is named."""
+    names = REGIMES if regime is None else [str(name).upper() for name in listed(regime)]
+    strange = [name for name in names if name not in REGIMES]
+    refuse([f'"{name}" is not a regime. {suggest("", REGIMES)}' for name in strange])
+    return names

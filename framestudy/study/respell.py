@@ -1,40 +1,50 @@
 """The frames of a table that a user hands to the statistics, in one spelling each."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 import pandas as pd
 
-from framestudy.codebook import DISPUTE, IRRELEVANT, NUMBER, Codebook, mfc, written_frames
+from framestudy.codebook import NUMBER, Codebook, mfc, written_frames
 from framestudy.errors import InputError, refuse
+from framestudy.frames import IRRELEVANT, as_table, settle
 from framestudy.spelling import cell, sameness, slip_of
 
-COLUMNS = ["predicted", "frame"]
 
+def read_frames(
+    predicted: pd.Series, coded: pd.Series, codebook: Codebook | None
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Both columns as texts × frames, over the same frames.
 
-def respell(table: pd.DataFrame, codebook: Codebook | None) -> pd.DataFrame:
-    """The table with `predicted` and `frame` parsed alike, and "" where either is missing.
-
-    Without a codebook the table's own names are the frames. Slips among them are refused.
+    Without a codebook their own names are the frames. Slips among them are refused.
     """
-    typed = {column: table[column].map(cell) for column in COLUMNS}
-    counts = Counter(pd.concat(typed.values()).value_counts(sort=False).to_dict())
-    if codebook:
-        spelt, faults = {}, []
-        for value in counts:
-            try:
-                spelt[value] = codebook.read(value)
-            except InputError as error:
-                faults += error.faults
-        refuse(faults)
-    else:
-        names = _own_names(counts)
-        spelt = {
-            value: DISPUTE.join(names[name] for name in written_frames(value)) for value in counts
-        }
-    table = table.assign(**{column: typed[column].map(spelt).astype(str) for column in COLUMNS})
+    typed = pd.concat([predicted, coded]).map(cell)
+    counts = Counter(typed.value_counts(sort=False).to_dict())
+    spelt = _by_codebook(counts, codebook) if codebook else _by_own_names(counts)
+    both = as_table(typed.map(spelt), codebook.frames if codebook else [])
+    labels, coding = both[: len(predicted)], both[len(predicted) :]
     if not codebook:
-        refuse(_slips(table))
-    return table
+        refuse(_slips(labels.sum().drop(IRRELEVANT), coding.sum().drop(IRRELEVANT)))
+    return labels, coding
+
+
+def _by_codebook(values: Iterable[str], codebook: Codebook) -> dict[str, str]:
+    spelt, faults = {}, []
+    for value in values:
+        try:
+            spelt[value] = codebook.read(value)
+        except InputError as error:
+            faults += error.faults
+    refuse(faults)
+    return spelt
+
+
+def _by_own_names(counts: Counter[str]) -> dict[str, str]:
+    names, spelt = _own_names(counts), {}
+    for value in counts:
+        votes = [names[name] for name in written_frames(value)]
+        spelt[value] = settle(votes) if votes else ""
+    return spelt
 
 
 def _own_names(counts: Counter[str]) -> dict[str, str]:
@@ -59,12 +69,13 @@ def _in_mfc(name: str) -> str | None:
         return None
 
 
-def _slips(table: pd.DataFrame) -> list[str]:
-    """Numbers among names, and names that are nearly a commoner one or a frame of `mfc`."""
-    columns = [table[c].value_counts().rename(lambda v: v.split(DISPUTE)[0]) for c in COLUMNS]
-    in_both = set(columns[0].index) & set(columns[1].index)
-    counts = pd.concat(columns).groupby(level=0).sum().drop(["", IRRELEVANT], errors="ignore")
-    names = list(counts.sort_values(ascending=False, kind="stable").index)
+def _slips(labelled: pd.Series, coded: pd.Series) -> list[str]:
+    """Numbers among names, and names that are nearly a commoner one or a frame of `mfc`.
+
+    The two series count each name's texts.
+    """
+    in_both = list(coded.index[(labelled > 0) & (coded > 0)])
+    names = list((labelled + coded).sort_values(ascending=False, kind="stable").index)
     numbers = [name for name in names if NUMBER.fullmatch(name)]
     if numbers and set(names) - {*numbers, "Other"}:
         return [f'"{numbers[0]}" is a number, and no codebook is named. Give it as `codebook`.']

@@ -4,15 +4,18 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from framestudy.frames import in_order
+from framestudy.models.base import NeuralModel
 from framestudy.sentences.measures import measure, profile
 from framestudy.study import jobs
-from framestudy.study.regimes import hold_out
+from framestudy.study.folds import hold_out
 
 
 @dataclass
 class SentenceJob(jobs.Job):
-    """Its predictions are the measures of the test sentences, whose index names their texts."""
+    """Its `labels` are the measures of the test sentences, whose index names their texts."""
 
+    model: NeuralModel
     merged: dict[str, str]
 
     def inputs(self) -> list:
@@ -20,6 +23,9 @@ class SentenceJob(jobs.Job):
 
     def run(self) -> jobs.Result:
         model = jobs.fit(self.model, self.train)
-        if halves := hold_out(self.train):
-            model.sentences_ = profile(model, jobs.fit(self.model, halves[0]), *halves, self.merged)
-        return jobs.Result(measure(model, self.test), {})
+        if parts := hold_out(self.train.assign(trainable=True)):
+            seen, held = parts
+            model.sentences_ = profile(model, jobs.fit(self.model, seen), seen, held, self.merged)
+        measures, chances = measure(model, self.test)
+        frames = [self.merged.get(frame, frame) for frame in model.book().frames]
+        return jobs.Result(in_order(chances, list(dict.fromkeys(frames))), measures, {})

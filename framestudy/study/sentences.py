@@ -1,21 +1,21 @@
 """A study's `sentences`: fit the tagger, tune it, and tag a few texts to read."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 import pandas as pd
 from sklearn.base import clone
 
-from framestudy.codebook import trainable
 from framestudy.corpus import snapshot
 from framestudy.corpus.copies import copy_groups
-from framestudy.sentences.coded import read_coded
+from framestudy.frames import trainable
+from framestudy.sentences.coded import CodedSentences, read_coded
 from framestudy.sentences.measures import need_embeddings
 from framestudy.sentences.rules import DEFAULTS, Thresholds, tagged
 from framestudy.sentences.split import split_sentences
-from framestudy.sentences.tuning import Trial
+from framestudy.sentences.tuning import RULES, Trial
 from framestudy.settings import Sentences
-from framestudy.study import jobs
 from framestudy.study.sentence_job import SentenceJob
 from framestudy.study.study import Study
 
@@ -29,75 +29,66 @@ class SentenceStudy:
     def __post_init__(self) -> None:
         study = self.study
         self.settings = study.settings.sentences or Sentences()
-        self.coded = pd.DataFrame({"id": [], "text": [], "frames": []}, dtype=str)
+        self.coded = CodedSentences(pd.Series(dtype=str), study.coding[:0])
         if self.settings.coded:
-            given = self.settings.coded, study.base.resolve(), study.codebook
-            named = study.settings.codebook is not None
-            self.coded = snapshot.once([given, named], lambda: read_coded(*given, named))
+            numbers = study.named_codebook is not None
+            given = self.settings.coded, study.base.resolve(), study.codebook, numbers
+            self.coded = snapshot.once(given, lambda: read_coded(*given))
+        self.n_coded = len(self.coded.texts)
         texts = study.corpus.sample(frac=1, random_state=study.settings.seed)
         self.shown = texts.sort_values("frame", key=pd.notna, kind="stable").head(EXAMPLES)
         self.found = split_sentences(self.shown.text.str[:LONGEST_EXAMPLE], self.settings.language)
 
     @cached_property
-    def work(self) -> list[jobs.Job]:
-        study, name = self.study, self.settings.model
-        model, corpus, merged = need_embeddings(study.model(name)), study.corpus, {}
-        if self.settings.merge == "after" and study.settings.codebook is not None:
+    def job(self) -> SentenceJob:
+        study, reading, merged = self.study, self.study.reading, {}
+        choice = study.roster.choose_one(self.settings.model)
+        need_embeddings(choice.model)
+        if self.settings.merge == "after" and study.named_codebook:
             fine, merged = study.codebook.unmerged(), study.codebook.merged
-            corpus = study.read(codebook=fine).corpus
-            model = clone(model).set_params(codebook=fine)
-        test = pd.concat([self.coded.set_index("id").text, self.found.set_index("number").text])
-        train = corpus[trainable(corpus.frame)]
-        groups = copy_groups([*train.text, *test])
-        train = train.assign(group=groups[: len(train)])
-        # No text that holds a test sentence, and no copy of one, is trained on.
-        telling = [sentence for sentence in test if len(sentence) >= DISTINCTIVE]
-        holds = [any(sentence in text for sentence in telling) for text in train.text]
-        train = train[~train.group.isin([*groups[len(train) :], *train.group.loc[holds]])]
-        if model.needs_training and train.frame.nunique() < 2:
-            name, model, merged = "codebook", study.stand_in(model), {}
-            train = train[:0]
-        return [SentenceJob(name, model, train, test, merged)]
+            reading = study.read(fine)
+            choice = choice._replace(model=clone(choice.model).set_params(codebook=fine))
+        test = pd.concat([self.coded.texts, self.found.set_index("number").text])
+        train = _apart_from(test, reading.corpus[trainable(reading.coding)])
+        name, model, _ = study.roster.or_stand_in(choice, [train])
+        return SentenceJob(name, need_embeddings(model), train, test, merged)
 
     @cached_property
     def _measures(self) -> pd.DataFrame:
-        return jobs.results(self.work, self.study.settings.cluster)[0].predictions
+        return self.study.results([self.job])[0].labels
 
     @cached_property
     def trial(self) -> Trial:
-        return Trial(self._measures[: len(self.coded)], self.coded)
+        return Trial(self._measures[: self.n_coded], self.coded)
 
-    @cached_property
-    def thresholds(self) -> Thresholds:
-        if self.coded.empty:
-            return DEFAULTS[self.settings.rule]
-        return Thresholds(**self.trial.best(self.settings.rule, self.trial.development(0)))
+    def search(self, rule: str) -> pd.DataFrame:
+        """The score on the development half at each setting of the thresholds, best first."""
+        if not self.n_coded:
+            return pd.DataFrame()
+        return self.trial.search(rule, self.trial.development(0))
 
-    def about(self) -> list[str]:
-        off = Thresholds()._asdict()
-        chosen = ", ".join(
-            f"{k} {v:g}" for k, v in self.thresholds._asdict().items() if v != off[k]
-        )
-        how = (
-            f"chosen on half of {len(self.coded)} coded sentences"
-            if len(self.coded)
-            else "the defaults"
-        )
-        return [
-            f"{self.work[0].name} with the rule {self.settings.rule}: "
-            f"{chosen or 'no step is on'} ({how})."
-        ]
+    def thresholds(self, rule: str) -> dict[str, float]:
+        """The rule's best ones, or its defaults where no sentences are coded."""
+        if not self.n_coded:
+            usual = DEFAULTS[rule]._asdict()
+            return {name: usual[name] for name in RULES[rule]}
+        return self.trial.best(rule, self.trial.development(0))
 
-    def search(self) -> pd.DataFrame:
-        return (
-            self.trial.search(self.settings.rule, self.trial.development(0))
-            if len(self.coded)
-            else pd.DataFrame()
-        )
+    def scores(self, rule: str) -> pd.DataFrame:
+        """Each rule's scores on the test half by split, with `random` set to match this rule."""
+        return self.trial.compare(rule) if self.n_coded else pd.DataFrame()
 
-    def scores(self) -> pd.DataFrame:
-        return self.trial.compare(self.settings.rule) if len(self.coded) else pd.DataFrame()
-
-    def examples(self) -> pd.DataFrame:
-        found = tagged(self.found, self._measures[len(self.coded) :], self.thresholds)
+    def examples(self, thresholds: Mapping[str, float]) -> pd.DataFrame:
+        """The sentences of a few texts, with the frames that these thresholds give them."""
+        limits = Thresholds(**thresholds)
+        found = tagged(self.found, self._measures[self.n_coded :], limits)
         return found.assign(id=self.shown["id"].to_numpy()[found.number])
+
+
+def _apart_from(test: pd.Series, train: pd.DataFrame) -> pd.DataFrame:
+    """No text that holds a test sentence, and no copy of one, is trained on."""
+    groups = copy_groups([*train.text, *test])
+    train = train.assign(group=groups[: len(train)])
+    telling = [sentence for sentence in test if len(sentence) >= DISTINCTIVE]
+    holds = [any(sentence in text for sentence in telling) for text in train.text]
+    return train[~train.group.isin([*groups[len(train) :], *train.group.loc[holds]])]

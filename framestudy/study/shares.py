@@ -1,16 +1,13 @@
 """`frame_shares`: from a table of labels, as people write one, to the statistics."""
 
-from typing import Any
-
 import pandas as pd
 
-from framestudy.codebook import IRRELEVANT, parts
-from framestudy.corpus.codebooks import load_codebook
+from framestudy.corpus.codebooks import Book, load_codebook
 from framestudy.corpus.dates import parse_dates
 from framestudy.errors import InputError
 from framestudy.spelling import caseless, cell, need_column, sameness, suggest, unify
-from framestudy.stats.shares import ALL, COLUMNS, UNKNOWN, cell_shares
-from framestudy.study.respell import respell
+from framestudy.stats.shares import ALL, UNKNOWN, shares_by_cell
+from framestudy.study.respell import read_frames
 
 TRUTH = dict.fromkeys(["true", "t", "1", "1.0", "yes"], True)
 TRUTH |= dict.fromkeys(["false", "f", "0", "0.0", "no", "na", ""], False)
@@ -23,7 +20,7 @@ def frame_shares(
     time: str | None = None,
     period: str = "year",
     cluster: str | None = None,
-    codebook: Any = None,
+    codebook: Book = None,
 ) -> pd.DataFrame:
     """Each frame's share with a 95% interval, for each group of `by` and each period of `time`.
 
@@ -33,10 +30,8 @@ def frame_shares(
     """
     labels = labels.rename(columns=lambda column: caseless(column)).reset_index(drop=True)
     blank = pd.Series("", labels.index)
-    rows = pd.DataFrame(
+    texts = pd.DataFrame(
         {
-            "predicted": need_column(labels, "predicted", "frame_shares"),
-            "frame": labels.get("frame", blank),
             "sampled": labels.get("sampled", blank).map(sameness).map(TRUTH),
             "stratum": labels.get("stratum", blank).map(cell),
             "group": _groups(labels, by, "by") if by else ALL,
@@ -44,20 +39,14 @@ def frame_shares(
             "cluster": _groups(labels, cluster, "cluster") if cluster else labels.index,
         }
     )
-    if rows.sampled.isna().any():
+    if texts.sampled.isna().any():
         raise InputError('The column "sampled" may hold only true and false.')
-    book = None if codebook is None else load_codebook(codebook)
-    rows = respell(rows.astype({"sampled": bool}), book)
-    frames = book.frames if book else []
-    found = {frame for value in {*rows.predicted, *rows.frame} for frame in parts(value)}
-    frames = [*frames, *sorted(found - {IRRELEVANT, *frames})]
-    cells = [
-        cell_shares(part, frames, rows.sampled.any()).assign(group=group, period=when)
-        for (group, when), part in rows.groupby(["group", "period"])
-        if part.frame.ne(IRRELEVANT).any()
-    ]
-    table = pd.concat(cells, ignore_index=True) if cells else pd.DataFrame()
-    return table.reindex(columns=[*COLUMNS, "note"])
+    given, coding = read_frames(
+        need_column(labels, "predicted", "frame_shares"),
+        labels.get("frame", blank),
+        None if codebook is None else load_codebook(codebook),
+    )
+    return shares_by_cell(texts.astype({"sampled": bool}), given, coding)
 
 
 def _groups(labels: pd.DataFrame, column: str, key: str) -> pd.Series:

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from framestudy.codebook import IRRELEVANT, mfc, settle
+from framestudy.codebook import mfc
 from framestudy.corpus.formats.cells import LEFT_OUT
 from framestudy.corpus.formats.records import parse_json
 from framestudy.corpus.formats.textfiles import open_text
 from framestudy.errors import InputError
+from framestudy.frames import IRRELEVANT, settle
 
 HEADER = re.compile(r"\s*\S+[ \t]*(?:\r?\n)+primary[ \t]*(?:\r?\n){1,2}", re.IGNORECASE)
 LAST_FRAME_CODE = 16

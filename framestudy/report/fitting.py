@@ -1,0 +1,81 @@
+"""Doing a run's fits ahead of its notebooks, so that one model's failure stops no other."""
+
+import errno
+from contextlib import closing
+from pathlib import Path
+
+from tqdm import tqdm
+
+from framestudy import cache
+from framestudy.errors import InputError, refuse
+from framestudy.study import jobs
+from framestudy.study.adapt import Adaptation
+from framestudy.study.labels import population
+from framestudy.study.sentences import SentenceStudy
+from framestudy.study.shares import periods
+from framestudy.study.study import Study
+
+
+def list_work(study: Study) -> dict[str, list[jobs.Job]]:
+    """The jobs of each part of the study. Listing them checks the files, then the checkpoints."""
+    if not (study.fits or study.settings.apply or study.settings.sentences):
+        raise InputError(
+            "No regime can be run.",
+            *(f"{r.regime}: {r.reason}." for r in study.skipped.itertuples()),
+        )
+    faults = []
+    for model in study.models.values():
+        try:
+            model.provenance()
+        except InputError as error:
+            faults += error.faults
+    refuse(faults)
+    work = {"models": [task.job for task in study.work()] + Adaptation(study).work}
+    if study.settings.apply:
+        work["apply"] = study.label_work()
+        _check_drawing(study)
+    if study.settings.sentences:
+        work["sentences"] = [SentenceStudy(study).job]
+    return work
+
+
+def _check_drawing(study: Study) -> None:
+    """What only the notebook needs of `apply` is refused now, and not after the fits."""
+    apply = study.apply
+    for frame in apply.frames:
+        study.codebook.parse(frame)
+    if apply.time:
+        periods(population(study.reading, apply)[apply.time], apply.period)
+
+
+def _rough_time(seconds: float) -> str:
+    return f"{seconds / 3600:.1f} h" if seconds > 5400 else f"{max(round(seconds / 60), 1)} min"
+
+
+def fill_cache(study: Study, work: list[jobs.Job]) -> dict[str, str]:
+    """Returns the models that failed, each with its error."""
+    scheduler = study.settings.cluster
+    work = list({job.key: job for job in work}.values())
+    missing = [job for job in work if jobs.cached(job, scheduler) is None]
+    plan = f"Plan: {len(work)} fits, {len(work) - len(missing)} cached, {len(missing)} to do"
+    if missing:
+        plan += f", in roughly {_rough_time(jobs.rough_seconds(missing))}"
+    print(f"{plan}.", flush=True)
+    failures = {}
+    for name in dict.fromkeys(job.name for job in missing):
+        own = [job for job in missing if job.name == name]
+        with closing(jobs.compute(own, scheduler)) as outcomes:
+            for outcome in tqdm(outcomes, name, len(own), unit="fit"):
+                if isinstance(outcome, OSError) and outcome.errno == errno.ENOSPC:
+                    raise outcome
+                if isinstance(outcome, Exception):
+                    failures[name] = _private(f"{type(outcome).__name__}: {outcome}", study)
+                    break
+    return failures
+
+
+def _private(text: str, study: Study) -> str:
+    """Without the folders of this machine."""
+    for folder in (study.base, cache.folder(), Path.home()):
+        text = text.replace(str(folder), "…") if len(folder.parts) > 1 else text
+    return text

@@ -1,0 +1,62 @@
+"""The first page and the report's CSV files, gathered from what the notebooks made."""
+
+from dataclasses import dataclass, field
+from html import escape
+from pathlib import Path
+from typing import TypeAlias
+from urllib.parse import quote
+
+from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell
+
+from framestudy.report.page import as_list
+from framestudy.report.site import html_cell
+
+Sections: TypeAlias = dict[str, list[NotebookNode]]
+
+
+@dataclass
+class Gathered:
+    folder: Path
+    sections: list[Sections] = field(default_factory=list)  # an item for each notebook
+    methods: list[str] = field(default_factory=list)
+    files: list[str] = field(default_factory=list)
+
+    def take_from(self, notebook: NotebookNode) -> None:
+        sections: Sections = {}
+        for output in (output for cell in notebook.cells for output in cell.get("outputs", [])):
+            meant = output.get("metadata", {}).get("framestudy", {})
+            if heading := meant.get("first_page"):
+                sections.setdefault(heading, []).append(output)
+            if method := meant.get("method"):
+                self.methods.append(method)
+            if saved := meant.get("saved"):
+                self._take_file(saved["file"], f"{saved['name']}.csv")
+        self.sections.append(sections)
+
+    def _take_file(self, file: str, name: str) -> None:
+        """The first table to be saved under a name gets it. Another keeps its page's name too."""
+        if (self.folder / file).exists():  # a cell may have saved it twice
+            name = file if name in self.files else name
+            (self.folder / file).replace(self.folder / name)
+            self.files.append(name)
+
+    def first_page(self, title: str, warnings: dict[str, list[str]]) -> list[NotebookNode]:
+        """The last notebook comes first, since it answers the question that a study is run for."""
+        cells = [html_cell(f"<h1>{escape(title)}</h1>")]
+        for heading, sentences in warnings.items():
+            if sentences:
+                cells.append(html_cell(f"<h2>{heading}</h2>{as_list(sentences)}"))
+        together: Sections = {}
+        for sections in reversed(self.sections):
+            for heading, outputs in sections.items():
+                together.setdefault(heading, []).extend(outputs)
+        for heading, outputs in together.items():
+            cells += [html_cell(f"<h2>{escape(heading)}</h2>"), new_code_cell(outputs=outputs)]
+        if self.methods:
+            paragraph = " ".join(dict.fromkeys(self.methods))
+            cells.append(html_cell(f"<h2>Methods</h2><p>{escape(paragraph)}</p>"))
+        links = (
+            f'<a href="{quote(file)}">{escape(file)}</a>' for file in [*self.files, "run.json"]
+        )
+        return [*cells, html_cell(f"<h2>Files</h2><p>{', '.join(links)}</p>")]

@@ -1,0 +1,33 @@
+"""run.json: what a run was made from."""
+
+from pathlib import Path
+
+from framestudy import disk
+from framestudy.fingerprint import versions
+from framestudy.models.base import Model
+from framestudy.study import jobs
+from framestudy.study.study import Study
+
+
+def run_record(study: Study, models: dict[str, Model]) -> dict:
+    return {
+        "settings": _without_folders(study.settings.model_dump(mode="json")),
+        "versions": versions("framestudy", *jobs.LIBRARIES.split()),
+        "models": {name: model.provenance() for name, model in models.items()},
+    }
+
+
+def _without_folders(value: object) -> object:
+    if isinstance(value, dict):
+        return {key: _without_folders(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_without_folders(item) for item in value]
+    return Path(value).name if isinstance(value, str) and Path(value).is_absolute() else value
+
+
+def input_checksums(study: Study) -> list[dict[str, str]]:
+    named = [study.settings.codebook, study.settings.sentences and study.settings.sentences.coded]
+    paths = study.reading.files + [
+        study.base / name for name in named if name and (study.base / name).is_file()
+    ]
+    return [{"file": path.name, "sha256": disk.file_checksum(path)} for path in paths]

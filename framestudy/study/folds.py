@@ -1,0 +1,34 @@
+"""Dividing coded texts into folds that are stratified, and that keep copies together."""
+
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+
+
+def assign_folds(frames: pd.Series, groups: pd.Series, folds: int, seed: int) -> np.ndarray:
+    """Stratified folds from 1, with each group whole in one. There are no more folds than groups.
+
+    StratifiedGroupKFold refuses a target whose every frame is rarer than the number of folds.
+    """
+    rows = pd.DataFrame({"frame": frames.to_numpy(), "group": groups.to_numpy()})
+    units = rows.groupby("group", sort=False).frame.agg(["first", "size"])
+    units = units.sample(frac=1, random_state=seed).sort_values(
+        "size", ascending=False, kind="stable"
+    )
+    in_fold: Counter[int] = Counter()
+    of_frame: Counter[tuple] = Counter()
+    fold_of = {}
+    for group, frame, size in units.sort_values("first", kind="stable").itertuples():
+        fold = min(range(1, folds + 1), key=lambda f: (of_frame[frame, f], in_fold[f]))
+        fold_of[group] = fold
+        in_fold[fold] += size
+        of_frame[frame, fold] += size
+    return rows.group.map(fold_of).to_numpy()
+
+
+def hold_out(rows: pd.DataFrame, seed: int = 0) -> tuple[pd.DataFrame, pd.DataFrame] | None:
+    """Four fifths to train on and one to test on; None where too little would be left to train."""
+    held = assign_folds(rows.frame, rows.group, 5, seed) == 1
+    seen = rows[~held & rows.trainable]
+    return (seen, rows[held]) if seen.frame.nunique() > 1 else None

@@ -1,0 +1,83 @@
+"""A study's models: those that it lists, those that a cell asks for, and the one that stands in."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+from sklearn.base import clone
+
+from framestudy.codebook import Codebook
+from framestudy.errors import InputError, refuse
+from framestudy.models.base import Model
+from framestudy.models.registry import MODELS, make_model
+from framestudy.settings import REGIMES, ModelEntry, listed
+from framestudy.spelling import caseless, suggest
+
+
+class Choice(NamedTuple):
+    name: str
+    model: Model
+    regimes: Sequence[str]
+
+
+class Roster:
+    def __init__(
+        self, entries: list[ModelEntry], codebook: Codebook, seed: int, base: Path
+    ) -> None:
+        self.codebook, self.seed, self.base = codebook, seed, base
+        self.entries = {entry.name or entry.model: entry for entry in entries}
+        if len(self.entries) < len(entries):
+            raise InputError("Two of `models` have the same name. Give one a `name:`.")
+        self.models = {name: self.make(name) for name in self.entries}
+
+    def make(self, name: str, **changes: object) -> Model:
+        """A new model: one of the study's, or any other, with the study's codebook and seed."""
+        entry = self.entries.get(name) or ModelEntry(model=name)
+        settings = dict(entry.model_extra or {})
+        for key in ("checkpoint", "trained"):
+            if settings.get(key) and (folder := self.base / str(settings[key])).is_dir():
+                settings[key] = str(folder)
+        settings |= changes
+        settings.pop("codebook", None)
+        model = make_model(entry.model, self.codebook, **settings)
+        if "seed" in model.get_params() and "seed" not in settings:
+            model.set_params(seed=self.seed)
+        return model
+
+    def choose(self, models: object) -> list[Choice]:
+        """From a name, a mapping of names to estimators, or a list of these. None is all."""
+        choices = []
+        for item in list(self.models) if models is None else listed(models):
+            choices.append(self._named(item))
+        names = Counter(choice.name for choice in choices)
+        refuse([f'"{name}" names two models. Rename one.' for name in names if names[name] > 1])
+        return choices
+
+    def _named(self, name: str) -> Choice:
+        if name not in self.models:
+            if caseless(name) not in MODELS and ":" not in name:
+                hint = suggest(name, [*self.models, *MODELS])
+                raise InputError(f'"{name}" is not a model. {hint}')
+            return Choice(name, self.make(name), REGIMES)
+        regimes = self.entries[name].regimes if name in self.entries else REGIMES
+        return Choice(name, self.models[name], regimes)
+
+    def choose_one(self, model: object) -> Choice:
+        choices = self.choose(model)
+        if len(choices) != 1:
+            raise InputError(f"Give one model here, not {len(choices)}.")
+        return choices[0]
+
+    def or_stand_in(self, choice: Choice, training_sets: list[pd.DataFrame]) -> Choice:
+        """Where too little is coded to train on, the untrained `codebook` model takes over.
+
+        It keeps the model's codebook, and its encoder where that is a frozen one.
+        """
+        model = choice.model
+        if not model.needs_training or all(rows.frame.nunique() > 1 for rows in training_sets):
+            return choice
+        untrained, settings = clone(self._named("codebook").model), model.get_params()
+        shared = untrained.get_params() if model.adapts else ["codebook"]
+        return Choice("codebook", untrained.set_params(**{k: settings[k] for k in shared}), REGIMES)
