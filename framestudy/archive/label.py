@@ -1,12 +1,14 @@
 """`framestudy label`: give each text of an archive a frame."""
 
 import sys
+import uuid
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
 import joblib
 import pandas as pd
+from sklearn.base import BaseEstimator
 from tqdm import tqdm
 
 from framestudy import cache, disk
@@ -21,7 +23,8 @@ from framestudy.errors import InputError
 from framestudy.fingerprint import code_checksum
 from framestudy.models.base import Model
 from framestudy.models.hybrid import UNTRAINED
-from framestudy.models.registry import make_model
+from framestudy.models.own import Own
+from framestudy.models.registry import is_ours, make_model
 from framestudy.models.store import load_model
 from framestudy.sentences.measures import need_embeddings
 from framestudy.sentences.rules import SENTENCE_COLUMNS, tag_texts
@@ -57,7 +60,7 @@ class Labeller:
 def label(
     files: Input | str | list,
     out: str | Path,
-    model: Model | str | Path | None = None,
+    model: BaseEstimator | str | Path | None = None,
     codebook: Book = None,
     sentences: bool = False,
     language: str = "en",
@@ -98,13 +101,16 @@ def _inputs(files: Input | str | list, out: Path) -> dict[str, Input]:
     return without_earlier_output(inputs) if isinstance(files, list | tuple) else inputs
 
 
-def _model(model: Model | str | Path | None, codebook: Book, sentences: bool) -> Model:
+def _model(model: BaseEstimator | str | Path | None, codebook: Book, sentences: bool) -> Model:
     if model is None:
         print(UNTRAINED, file=sys.stderr)
         return make_model("codebook", codebook=codebook).fit([], [])
     if codebook is not None:
         raise InputError("A saved model brings its own codebook. Leave out --codebook.")
-    model = model if isinstance(model, Model) else load_model(model)
+    if isinstance(model, str | Path):
+        model = load_model(model)
+    elif not isinstance(model, Model):
+        model = Own.fitted(model)
     if sentences:
         need_embeddings(model)
     return model
@@ -112,8 +118,10 @@ def _model(model: Model | str | Path | None, codebook: Book, sentences: bool) ->
 
 def _task(inputs: dict[str, Input], labeller: Labeller, given: object) -> str:
     """A name for all that the labels depend on, so that only the same work is taken up again."""
-    saved = isinstance(given, str | Path)
-    made = disk.file_checksum(Path(str(given), "model.json")) if saved else joblib.hash(given)
+    if isinstance(given, str | Path):
+        made = disk.file_checksum(Path(given, "model.json"))
+    else:  # we cannot see all that a model of the user's own depends on, so it starts afresh
+        made = joblib.hash(given) if is_ours(labeller.model) else uuid.uuid4().hex
     return cache.key(
         [_stamp(data) for data in inputs.values()],
         [made, labeller.model.book(), labeller.sentences, labeller.language],

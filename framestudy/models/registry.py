@@ -41,16 +41,23 @@ def make_model(name: str = "hybrid", codebook: Book = None, **settings: object) 
     fields: dict[str, Any] = {p.name: (p.annotation, p.default) for p in parameters}
     fields["codebook"] = Any, None  # load_codebook checks it
     if checkpoint := str(settings.get("checkpoint") or ""):
-        settings["checkpoint"] = (
-            str(Path(checkpoint).resolve()) if Path(checkpoint).is_dir() else checkpoint
-        )
+        is_folder = Path(checkpoint).is_dir()
+        settings["checkpoint"] = str(Path(checkpoint).resolve()) if is_folder else checkpoint
     given = preset | settings | {"codebook": codebook}
-    checked = check(create_model(name, __base__=Section, **fields), given, name)
-    return family(**dict(checked))
+    return family(**dict(check(create_model(name, __base__=Section, **fields), given, name)))
+
+
+def is_ours(estimator: object) -> bool:
+    return any(type(estimator) is family for family, _ in MODELS.values())
 
 
 def family_name(model: Model) -> str:
     """The name that `make_model` makes this model from."""
+    if not is_ours(model):
+        raise InputError(
+            "A model of your own cannot be saved by framestudy, whose saved models run no code "
+            "when they are opened. Fit it in Python, and hand it to `framestudy.label`."
+        )
     presets = {name: preset for name, (family, preset) in MODELS.items() if family is type(model)}
     fitting = [name for name in presets if presets[name].items() <= model.get_params().items()]
     return max(fitting, key=lambda name: len(presets[name]))

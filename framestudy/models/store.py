@@ -35,6 +35,7 @@ def check_destination(folder: Path) -> None:
 
 def save_model(model: Model, folder: str | Path, card: list[str] | None = None) -> None:
     """`card` holds paragraphs on the model's data and scores."""
+    family_name(model)  # refuses what cannot be saved
     check_is_fitted(model)
     folder = Path(folder)
     with disk.lock(folder):

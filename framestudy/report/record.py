@@ -5,6 +5,7 @@ from pathlib import Path
 from framestudy import disk
 from framestudy.fingerprint import versions
 from framestudy.models.base import Model
+from framestudy.models.recipes import is_recipe, recipe_file
 from framestudy.study import jobs
 from framestudy.study.study import Study
 
@@ -26,8 +27,10 @@ def _without_folders(value: object) -> object:
 
 
 def input_checksums(study: Study) -> list[dict[str, str]]:
-    named = [study.settings.codebook, study.settings.sentences and study.settings.sentences.coded]
-    paths = study.reading.files + [
-        study.base / name for name in named if name and (study.base / name).is_file()
-    ]
+    settings = study.settings
+    named = [settings.codebook, settings.sentences and settings.sentences.coded]
+    paths = [*study.reading.files, *(study.base / name for name in named if name)]
+    models = [study.apply.model, *(entry.model for entry in settings.models)]
+    paths += [recipe_file(model, study.base) for model in models if is_recipe(model)]
+    paths = [path for path in dict.fromkeys(paths) if path.is_file()]
     return [{"file": path.name, "sha256": disk.file_checksum(path)} for path in paths]

@@ -1,7 +1,7 @@
 """A study's models: those that it lists, those that a cell asks for, and the one that stands in."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +11,9 @@ from sklearn.base import clone
 from framestudy.codebook import Codebook
 from framestudy.errors import InputError, refuse
 from framestudy.models.base import Model
-from framestudy.models.registry import MODELS, make_model
+from framestudy.models.own import Own, check_classifier
+from framestudy.models.recipes import follow_recipe, is_recipe
+from framestudy.models.registry import MODELS, is_ours, make_model
 from framestudy.settings import REGIMES, ModelEntry, listed
 from framestudy.spelling import caseless, suggest
 
@@ -36,6 +38,9 @@ class Roster:
         """A new model: one of the study's, or any other, with the study's codebook and seed."""
         entry = self.entries.get(name) or ModelEntry(model=name)
         settings = dict(entry.model_extra or {})
+        if is_recipe(entry.model):
+            made = follow_recipe(entry.model, self.base, self.codebook, settings | changes)
+            return self._adopt(made, f"What {entry.model} returns", f"{entry.model} {settings}")
         for key in ("checkpoint", "trained"):
             if settings.get(key) and (folder := self.base / str(settings[key])).is_dir():
                 settings[key] = str(folder)
@@ -46,23 +51,36 @@ class Roster:
             model.set_params(seed=self.seed)
         return model
 
+    def _adopt(self, estimator: object, name: str, recipe: str = "") -> Model:
+        """Any classifier as one of this study's models. The user's object is left as it is."""
+        if isinstance(estimator, Model) and (is_ours(estimator) or isinstance(estimator, Own)):
+            own = estimator.codebook
+            return clone(estimator).set_params(codebook=self.codebook if own is None else own)
+        check_classifier(estimator, name)
+        return Own(self.codebook, estimator, self.seed, recipe)
+
     def choose(self, models: object) -> list[Choice]:
-        """From a name, a mapping of names to estimators, or a list of these. None is all."""
+        """From a name, an estimator, {name: estimator}, or a list of these. None is all."""
         choices = []
         for item in list(self.models) if models is None else listed(models):
-            choices.append(self._named(item))
+            if isinstance(item, str):
+                choices.append(self._named(item))
+                continue
+            given = item if isinstance(item, Mapping) else {type(item).__name__: item}
+            for name, estimator in given.items():
+                choices.append(Choice(name, self._adopt(estimator, f'"{name}"'), REGIMES))
         names = Counter(choice.name for choice in choices)
         refuse([f'"{name}" names two models. Rename one.' for name in names if names[name] > 1])
         return choices
 
     def _named(self, name: str) -> Choice:
         if name not in self.models:
-            if caseless(name) not in MODELS and ":" not in name:
+            if caseless(name) not in MODELS and not is_recipe(name):
                 hint = suggest(name, [*self.models, *MODELS])
                 raise InputError(f'"{name}" is not a model. {hint}')
             return Choice(name, self.make(name), REGIMES)
         regimes = self.entries[name].regimes if name in self.entries else REGIMES
-        return Choice(name, self.models[name], regimes)
+        return Choice(name, self._adopt(self.models[name], f'"{name}"'), regimes)
 
     def choose_one(self, model: object) -> Choice:
         choices = self.choose(model)

@@ -1,0 +1,65 @@
+"""Calling the function that a study names as "mine:make", in the user's file mine.py."""
+
+import inspect
+import sys
+import traceback
+from pathlib import Path
+from types import ModuleType
+
+from framestudy.corpus import snapshot
+from framestudy.corpus.codebooks import Book, load_codebook
+from framestudy.errors import InputError
+from framestudy.spelling import suggest
+
+MODULE = "own_models"
+
+
+def is_recipe(name: str) -> bool:
+    return ":" in name
+
+
+def recipe_file(name: str, folder: Path) -> Path:
+    return folder.resolve() / f"{name.rpartition(':')[0].strip().removesuffix('.py')}.py"
+
+
+def follow_recipe(name: str, folder: Path, codebook: Book, settings: dict[str, object]) -> object:
+    """What the function returns for these settings. It gets the codebook if it asks for it."""
+    path, function_name = recipe_file(name, folder), name.rpartition(":")[2].strip()
+    try:
+        names = _run(path)
+        functions = {key: value for key, value in names.items() if callable(value)}
+        if function_name not in functions:
+            own = [key for key in functions if getattr(functions[key], "__module__", "") == MODULE]
+            hint = suggest(function_name, own)
+            raise InputError(f'{path.name} has no function "{function_name}". {hint}')
+        if "codebook" in inspect.signature(functions[function_name]).parameters:
+            settings = settings | {"codebook": load_codebook(codebook)}
+        return functions[function_name](**settings)
+    except InputError:
+        raise
+    except Exception as error:  # the user's code may raise anything
+        steps = traceback.extract_tb(error.__traceback__)
+        lines = [f", line {step.lineno}" for step in steps if step.filename == str(path)]
+        where = path.name + (lines[-1] if lines else "")
+        raise InputError(f"{where}: {type(error).__name__}: {error}") from error
+
+
+def _run(path: Path) -> dict:
+    """The names that the file defines. An import would not see it change, so it is run anew."""
+
+    def read() -> bytes:
+        if not path.is_file():
+            hint = suggest(path.name, [other.name for other in path.parent.glob("*.py")])
+            raise InputError(f"There is no {path.name} in {path.parent}. {hint}")
+        return path.read_bytes()
+
+    code = compile(snapshot.once(path, read), path, "exec")
+    if str(path.parent) not in sys.path:
+        sys.path.append(str(path.parent))  # for the files beside it that it imports
+    module = sys.modules[MODULE] = ModuleType(MODULE)
+    module.__file__ = str(path)
+    try:
+        exec(code, vars(module))
+    finally:
+        del sys.modules[MODULE]  # so that a cluster's workers are sent the code itself
+    return vars(module)
