@@ -1,7 +1,12 @@
 """Learn frames from coded text, test whether they travel, and estimate frame shares."""
 
+import sys
 from importlib import import_module
 from typing import Any
+
+from framestudy.moved import Explainer
+
+sys.meta_path.append(Explainer())
 
 # Each name is imported when first used, so that `import framestudy` is instant.
 _HOMES = {

@@ -28,6 +28,7 @@ def parser() -> argparse.ArgumentParser:
 
     add = command(init, "write the notebooks and a study file to edit")
     add("folder", type=Path, metavar="DIR")
+    add("--upgrade", action="store_true", help="bring an earlier release's notebooks up to date")
 
     add = command(sample, "draw a random sample to code, as a workbook")
     add("study", metavar="STUDY.yml")
@@ -77,6 +78,11 @@ def run(given: argparse.Namespace) -> int:
 def init(given: argparse.Namespace) -> None:
     from framestudy.study.starter import write_starter
 
+    if given.upgrade:
+        from framestudy.report.upgrade import upgrade_notebooks
+
+        print(*upgrade_notebooks(given.folder), sep="\n")
+        return
     study = write_starter(given.folder)
     print(
         f'Name your texts in {study}, then: framestudy run "{study}" --out '

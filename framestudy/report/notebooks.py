@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-import nbformat
 from nbformat import NotebookNode
 
-from framestudy.errors import InputError
+from framestudy.report.upgrade import read_current, read_notebook
 from framestudy.settings import REGIMES, Section, check
 from framestudy.study.starter import shipped
 from framestudy.study.study import Study
@@ -47,20 +46,13 @@ class Run:
 def read_notebooks(base: Path) -> list[Notebook]:
     """Ours, and those beside the study file. One of the same name replaces ours."""
     ours = {path.stem: read_notebook(path) for path in shipped("notebooks").glob("*.ipynb")}
-    own = {path.stem: read_notebook(path) for path in (base / "notebooks").glob("[0-9]*.ipynb")}
+    own = {path.stem: read_current(path) for path in (base / "notebooks").glob("[0-9]*.ipynb")}
     notebooks = []
     for stem, contents in sorted((ours | own).items()):
         usual = ours[stem].metadata.get("framestudy", {}) if stem in ours else {}
         when = check(When, contents.metadata.get("framestudy", usual), f"{stem}.ipynb, metadata")
         notebooks.append(Notebook(stem, contents, when))
     return notebooks
-
-
-def read_notebook(path: Path) -> NotebookNode:
-    try:
-        return nbformat.read(path, as_version=4)
-    except (ValueError, nbformat.ValidationError) as error:
-        raise InputError(f"{path} is not a whole notebook. Mend it, or move it away.") from error
 
 
 def plan_runs(notebooks: list[Notebook], study: Study, parts: set[str]) -> list[Run]:
