@@ -44,7 +44,7 @@ def _each_once(mapping: object) -> object:
 
 
 EachOnce = BeforeValidator(_each_once)
-Keep = Annotated[dict[Column, Any], EachOnce]
+Keep = Annotated[dict[Column, object], EachOnce]
 
 
 class Section(BaseModel):

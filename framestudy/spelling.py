@@ -8,7 +8,6 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
-from typing import Any
 
 import pandas as pd
 
@@ -57,7 +56,7 @@ def unescape(text: str) -> str:
     return ENTITY.sub(lambda found: html.unescape(f"&{found[1]}"), text)
 
 
-def cell(value: Any) -> str:
+def cell(value: object) -> str:
     """A value of any type as the string that a CSV file would hold."""
     if isinstance(value, str):
         # Half of an emoji, where a text was cut by its length in UTF-16, cannot be stored.
@@ -75,7 +74,7 @@ def cell(value: Any) -> str:
     return str(value)
 
 
-def sameness(value: Any) -> str:
+def sameness(value: object) -> str:
     """What values share that differ only in case or spaces."""
     return caseless(cell(value)).replace(" ", "")
 

@@ -24,7 +24,8 @@ study:
   # issues: [housing]                   # the issues to test on; all where absent
 
   # The others are tested against the first. Also: weighted-svm, codebook, tuned, and the paper's
-  # bert, roberta, roberta-large and xlnet, which are slow without a GPU.
+  # bert, roberta, roberta-large and xlnet, which are slow without a GPU. For a function of
+  # your own in mine.py that makes a scikit-learn classifier: {model: "mine:make", name: mine}
   models: [hybrid, svm, lexicon, majority]
   folds: 10
 

@@ -184,6 +184,6 @@ def test_a_jobs_key_follows_its_own_models_code_and_no_other(tmp_path):
         return keys[0], keys[-1]
 
     svm, lexicon = keys_after()
-    same, changed = keys_after(baselines="# A comment.", hybrid="BALANCE = 1", lexicon="RAREST = 0")
+    same, changed = keys_after(svm="# A comment.", hybrid="BALANCE = 1", lexicon="RAREST = 0")
     assert same == svm and changed != lexicon
-    assert keys_after(base="Tokens = int")[0] != svm
+    assert keys_after(base="Notes = dict")[0] != svm

@@ -7,6 +7,8 @@ import shlex
 import shutil
 import subprocess
 import sys
+import tomllib
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import nbformat
@@ -17,6 +19,7 @@ import yaml
 from test_formats import talker
 from test_labelling import fill
 
+import framestudy
 from framestudy import cli, load_study, read_corpus
 from framestudy.report import runner
 
@@ -28,8 +31,8 @@ def blocks(page, kind):
 
 
 def test_imports_run_one_way():
-    [rows] = blocks("docs/architecture.md", "layers")
-    layer = {name: i for i, row in enumerate(rows.splitlines()) for name in row.split()}
+    rows = re.findall(r"(?m)^\| (`.*?) \|", (ROOT / "docs/architecture.md").read_text("utf-8"))
+    layer = {name: i for i, row in enumerate(rows) for name in re.findall(r"\w+", row)}
     files = set((ROOT / "framestudy").rglob("*.py")) - set(ROOT.glob("framestudy/**/__init__.py"))
     modules = {".".join(path.relative_to(ROOT).with_suffix("").parts): path for path in files}
     graph = {}
@@ -95,4 +98,29 @@ def test_the_manuals_commands_work(tmp_path, monkeypatch):
     shares = pd.read_csv("report/shares.csv").query("frame == 'Crime'").set_index("group").share
     assert shares.to_dict() == pytest.approx(dict.fromkeys(["all", "ALP", "LP"], 1 / 3), abs=0.04)
     exec(blocks("docs/python.md", "python")[0], {})
+    Path("mine.py").write_text(blocks("docs/python.md", "python")[1])
+    own = load_study({"corpora": "texts.csv"} | yaml.safe_load(blocks("docs/python.md", "yaml")[0]))
+    assert own.models["logistic"].estimator[-1].C == 10
     assert len(pd.read_csv("archive-labels.csv")) == len(pd.read_csv("labels.csv")) == 12
+
+
+def test_what_is_imported_is_declared():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    wanted = [*project["dependencies"], "distributed"]  # that one comes with the extra `cluster`
+    declared = {re.match(r"[\w-]+", line)[0] for line in wanted}
+    code = "".join(path.read_text("utf-8") for path in (ROOT / "framestudy").rglob("*.py"))
+    imported = re.findall(r"(?m)^ *(?:import (\w+)[\w.]*(?: as \w+)?$|from (\w+)\S* import )", code)
+    owners = packages_distributions()
+    for module in set(map("".join, imported)) - {"framestudy", *sys.stdlib_module_names}:
+        assert declared & {name.lower().replace("_", "-") for name in owners[module]}, module
+
+
+def test_whatever_a_notebook_calls_is_in_the_manual():
+    manual = (ROOT / "docs/python.md").read_text("utf-8")
+    for path in (ROOT / "notebooks").glob("*.ipynb"):
+        cells = nbformat.read(path, 4).cells
+        code = "\n".join(cell.source for cell in cells if cell.cell_type == "code")
+        assert "from framestudy." not in code
+        used = re.findall(r"\b(?:study|page|plots|findings|methods|sentences)\.(\w+)", code)
+        for name in {*used, *(set(framestudy.__all__) & set(re.findall(r"\w+", code)))}:
+            assert re.search(rf"`[^`\n]*\b{name}\b[^`\n]*`", manual), (path.name, name)

@@ -13,6 +13,7 @@ from framestudy import (
     compare,
     frame_shares,
     load_codebook,
+    plots,
     score,
     share_differences,
 )
@@ -406,3 +407,12 @@ def test_a_heavy_stratum_that_is_mostly_irrelevant_is_covered():
         _, low, high = corrected(cell)
         covered.append(low[0] <= (180 * 0.9 + 200 * 0.1) / 380 <= high[0])
     assert np.mean(covered) >= 0.93
+
+
+def test_a_plain_table_is_scored_as_a_whole_or_by_any_column():
+    table = pd.DataFrame({"Frame": list("aabb"), "predicted": list("aBbb"), "party": list("xxyy")})
+    assert score(table)[["n", "accuracy"]].to_numpy().tolist() == [[4, 0.75]]
+    assert score(table, by="Party").set_index("party").accuracy.to_dict() == {"x": 0.5, "y": 1}
+    assert plots.plot_scores(score(table)).axes
+    with pytest.raises(InputError, match='no column "predicted"'):
+        score(table.drop(columns="predicted"))

@@ -5,9 +5,9 @@ import pandas as pd
 import planted
 import pytest
 
-from framestudy import InputError, load_study, score
+from framestudy import InputError, frame_shares, load_study, make_model, plots, score
 from framestudy.corpus.copies import copy_groups
-from framestudy.models.baselines import SVM
+from framestudy.models.svm import SVM
 from framestudy.report import findings
 from framestudy.study import jobs
 from framestudy.study import study as study_module
@@ -246,3 +246,64 @@ def test_a_study_files_values_stay_as_they_were_typed(entry, texts, tmp_path):
 def test_a_repeated_key_is_refused(entry, message, tmp_path):
     with pytest.raises(InputError, match=message):
         study_from(tmp_path, entry)
+
+
+def test_a_model_that_the_study_does_not_list_can_be_asked_for():
+    study = study_of(planted.corpus(12))
+    listed = study_of(planted.corpus(12), models=["lexicon"]).predict("SISC")
+    assert study.predict("SISC", ["lexicon"]).equals(listed) and list(study.models) == ["svm"]
+    short = study.describe("lexicon", "SIAC", {"short": make_model("lexicon", words=2)})
+    assert short.groupby(["issues", "frame"]).size().tolist() == [2] * 6
+
+
+def test_a_changed_setting_reaches_the_next_call(tmp_path):
+    path = planted.study_file(tmp_path, planted.corpus(12))
+    study = load_study(path)
+    assert study.predict("SISC").fold.max() == 3
+    corpus, study.settings.folds, study.settings.issues = study.corpus, 4, "roads"
+    assert study.predict("SISC").groupby("issue").fold.max().to_dict() == {"roads": 4}
+    study.settings.models.append({"model": "lexicon", "words": 3})
+    study.models["lexicon"].set_params(words=1)
+    assert len(study.describe("lexicon", "SIAC")) == 3 and study.corpus is corpus
+    study.settings.apply = {"model": "majority", "keep": {"issue": "farms"}}
+    assert len(study.labels()) == 24
+    study.settings.corpora[0].keep["context"] = "news"
+    assert len(study.labels()) == 12
+    with pytest.raises(InputError, match='Did you mean "folds"'):
+        study.settings.fold = 2
+    with pytest.raises(InputError, match="greater than or equal to 2"):
+        study.settings.folds = 1
+    path.write_text(path.read_text().replace("folds: 3", "folds: 2"))
+    assert load_study(study).predict("SISC").fold.max() == 2
+
+
+@pytest.mark.parametrize("name", ["svm", "hybrid"])
+def test_frames_have_one_shape_from_the_reader_to_the_jobs(name, tiny):
+    table = planted.corpus(30, ["farms"], ["news"])
+    table.loc[:2, "frame"] = ["Health | Economic", "irrelevant", None]
+    model = {"model": name, "checkpoint": tiny} if name == "hybrid" else name
+    study = study_of(table, models=[model])
+    columns = [*study.codebook.frames, "irrelevant"]
+    assert list(study.coding) == columns and study.coding.loc[2].isna().all()
+    assert [study.coding.loc[row].loc[lambda r: r > 0].to_dict() for row in (0, 1, 3)] == [
+        {"Economic": 0.5, "Health": 0.5},
+        {"irrelevant": 1},
+        {"Economic": 1},
+    ]
+    [result] = study.results([study.work()[0].job])
+    assert list(result.probabilities) == columns
+    assert np.allclose(result.probabilities.sum(axis=1), 1)
+    assert result.probabilities.idxmax(axis=1).tolist() == result.labels.predicted.tolist()
+    labels = study.labels(name)
+    assert labels.filter(regex="^p_").idxmax(axis=1).equals("p_" + labels.predicted)
+    by_table = make_model("svm").fit(study.corpus.text, study.coding)
+    by_names = make_model("svm").fit(study.corpus.text, study.corpus.frame)
+    assert np.array_equal(by_table.weights_, by_names.weights_)
+
+
+def test_labels_go_straight_to_shares_and_a_figure():
+    study = study_of({"path": planted.corpus(30), "sample": "random"})
+    shares = frame_shares(study.labels("svm"), by="issue")
+    assert shares.share.tolist() == pytest.approx([1 / 3] * 6)
+    [axes] = plots.plot_shares(shares).axes
+    assert [label.get_text() for label in axes.get_yticklabels()] == sorted(planted.CUES)

@@ -22,7 +22,7 @@ from framestudy.encoders.frozen import forgetting
 from framestudy.errors import InputError
 from framestudy.fingerprint import code_checksum
 from framestudy.models.base import Model
-from framestudy.models.hybrid import UNTRAINED
+from framestudy.models.codebook_only import UNTRAINED
 from framestudy.models.own import Own
 from framestudy.models.registry import is_ours, make_model
 from framestudy.models.store import load_model

@@ -8,9 +8,11 @@ import pandas as pd
 from framestudy.corpus.codebooks import Book
 from framestudy.corpus.formats.cells import Input
 from framestudy.errors import InputError
-from framestudy.models.base import Model, NeuralModel
+from framestudy.models.base import Model
+from framestudy.models.card import in_card
+from framestudy.models.neural import NeuralModel
 from framestudy.models.registry import family_name
-from framestudy.models.store import check_destination, in_card, save_model
+from framestudy.models.store import check_destination, save_model
 from framestudy.sentences.coded import CodedSentences, read_coded
 from framestudy.sentences.measures import measure, need_embeddings, profile
 from framestudy.sentences.tuning import Trial

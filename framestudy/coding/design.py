@@ -12,7 +12,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
-from framestudy.corpus.joins import ALIAS, NUMBERED, TICKET, checksum_in
+from framestudy.corpus.identity import ALIAS, NUMBERED, TICKET, checksum_in
 from framestudy.corpus.sheets import SHEET_FORMAT
 from framestudy.corpus.values import kept
 from framestudy.errors import InputError

@@ -6,7 +6,7 @@ import pandas as pd
 
 from framestudy.coding.design import Design, check_whole, listing
 from framestudy.corpus.assemble import Reading
-from framestudy.corpus.joins import FACTS
+from framestudy.corpus.identity import FACTS
 from framestudy.corpus.sheets import Sheet
 from framestudy.errors import InputError
 from framestudy.frames import is_coded

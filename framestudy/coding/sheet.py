@@ -1,10 +1,5 @@
-"""Coding sheets: a random sample as a workbook, with the design that it was drawn by."""
+"""Drawing a coding sheet, or topping an earlier one up."""
 
-import io
-import json
-import re
-import unicodedata
-from dataclasses import asdict
 from pathlib import Path
 
 import pandas as pd
@@ -12,23 +7,16 @@ import pandas as pd
 from framestudy import disk
 from framestudy.codebook import Codebook
 from framestudy.coding.design import LISTED, Design, listing
-from framestudy.corpus.joins import NUMBERED, TICKET, Matcher
+from framestudy.coding.workbook import as_workbook
+from framestudy.corpus.identity import NUMBERED, TICKET
+from framestudy.corpus.joins import Matcher
 from framestudy.corpus.sheets import (
-    MORE_TEXT,
     SHEET_FORMAT,
-    SHEET_MARK,
     design_record,
     in_one_piece,
 )
 from framestudy.corpus.tables import whole_table
 from framestudy.errors import InputError, refuse
-from framestudy.frames import IRRELEVANT
-
-CELL = 16_000  # Excel's cells hold 32,767 UTF-16 units, and a character may take two
-# Excel's tallest row shows 27 lines. A column is wider than a line, to allow for wide letters.
-LINES, LINE, COLUMN_WIDTH, MOST_COLUMNS = 25, 90, 100, 16_000
-LINE_HEIGHT = 15  # in points
-PIECE = re.compile(rf"\n|\S{{1,{LINE // 2}}}[^\S\n]?|[^\S\n]")
 
 
 def read_design(path: Path) -> Design | None:
@@ -70,7 +58,7 @@ def write_sample(
     design.texts |= dict(zip(ids, new[TICKET], strict=True))
     sheet = pd.concat([coded, pd.DataFrame({"id": ids, "text": new.text.tolist()})]).fillna("")
     with disk.replacing(out) as draft:
-        draft.write_bytes(_workbook(_spread(sheet.reset_index(drop=True)), codebook, design))
+        draft.write_bytes(as_workbook(sheet.reset_index(drop=True), codebook, design))
     return len(sheet)
 
 
@@ -108,82 +96,3 @@ def _unused(ids: list[str], used: set[str]) -> list[str]:
         used.add(name)
         unused.append(name)
     return unused
-
-
-def _spread(sheet: pd.DataFrame) -> pd.DataFrame:
-    """With each text over as many columns as it takes to show all of it."""
-    parts = pd.DataFrame([dict(enumerate(_screens(text))) for text in sheet.text]).fillna("")
-    if parts.shape[1] > MOST_COLUMNS:
-        raise InputError("A text that was drawn has more lines than a workbook can show. Split it.")
-    parts.columns = ["text", *(f"{MORE_TEXT}{number + 1}" for number in parts.columns[1:])]
-    place = sheet.columns.get_loc("text")
-    return pd.concat([sheet.iloc[:, :place], parts, sheet.iloc[:, place + 1 :]], axis=1)
-
-
-def _screens(text: str) -> list[str]:
-    """The text in parts that each fit the height of a row."""
-    lines = _lines(text)
-    return ["".join(lines[top : top + LINES]) for top in range(0, len(lines), LINES)]
-
-
-def _lines(text: str) -> list[str]:
-    """The lines that a wide cell would show, cut between words. Nothing is left out."""
-    lines, used = [""], 0.0
-    for piece in PIECE.findall(re.sub(r"\r\n?", "\n", text)):
-        width = sum(map(_width, piece))
-        if lines[-1].endswith("\n") or (used + width > LINE and piece != "\n"):
-            lines.append("")
-            used = 0
-        lines[-1] += piece
-        used += width
-    return lines
-
-
-def _width(character: str) -> float:
-    if unicodedata.east_asian_width(character) in "WF":
-        return 2
-    return 1.3 if character.isupper() else 1
-
-
-def _workbook(sheet: pd.DataFrame, codebook: Codebook, design: Design) -> bytes:
-    from xlsxwriter import Workbook
-
-    frames = [[row.name, row.code, row.description] for row in codebook.rows]
-    frames.append([IRRELEVANT, "", "The text is not about the issue."])
-    record = json.dumps(asdict(design), default=str)
-    contents = {
-        "coding": [list(sheet.columns), *sheet.to_numpy().tolist()],
-        "codebook": [["name", "code", "description"], *frames],
-        "design": [
-            [SHEET_MARK],
-            ["How this sample was drawn. Shares are corrected from it, so leave it as it is."],
-            *([record[start : start + CELL]] for start in range(0, len(record), CELL)),
-        ],
-    }
-    written = io.BytesIO()
-    with Workbook(written, {"in_memory": True}) as book:
-        plain = book.add_format({"text_wrap": True, "valign": "top", "num_format": "@"})
-        bold = book.add_format({"bold": True})
-        for name, rows in contents.items():
-            page = book.add_worksheet(name)
-            page.freeze_panes(1, 2 if name == "coding" else 0)
-            for c, heading in enumerate(rows[0]):
-                wide = heading.startswith(("text", "description", SHEET_MARK))
-                # In a cell that is formatted as text, a typed 1.10 stays 1.10.
-                page.set_column(c, c, COLUMN_WIDTH if wide else 18, plain)
-            for r, row in enumerate(rows):
-                # Not every spreadsheet fits a row to its text by itself.
-                lines = max(len(_lines(value)) for value in row) if r else 0
-                page.set_row(r, LINE_HEIGHT * (min(lines, LINES) + 1))
-                for c, value in enumerate(row):
-                    if value:  # written as a string, a text is never taken for a formula or a link
-                        page.write_string(r, c, value, plain if r else bold)
-        # The list only offers the names. A code or another spelling is as good, so none is refused.
-        choices: dict = {"validate": "list", "source": f"=codebook!$A$2:$A${len(frames) + 1}"}
-        choices |= {"show_error": False}
-        if f"{MORE_TEXT}2" in sheet:
-            choices |= {"input_message": "A long text goes on in the columns to the right."}
-        for c, heading in enumerate(sheet.columns):
-            if heading in ("frame", "final") or (c and sheet[heading].isin(codebook.merged).any()):
-                book.worksheets()[0].data_validation(1, c, len(sheet), c, choices)
-    return written.getvalue()

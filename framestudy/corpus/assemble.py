@@ -9,7 +9,7 @@ import pandas as pd
 
 from framestudy.codebook import Codebook, mfc
 from framestudy.corpus.entries import EntryReader, id_faults
-from framestudy.corpus.joins import FACTS
+from framestudy.corpus.identity import FACTS
 from framestudy.corpus.sheets import Sheet
 from framestudy.errors import InputError, refuse
 from framestudy.frames import as_table

@@ -4,7 +4,7 @@ import pandas as pd
 
 from framestudy.corpus.coders import name_coders, text_numbers
 from framestudy.corpus.formats.cells import LEFT_OUT, Input
-from framestudy.corpus.joins import ALIAS, INPUT, LONGER, NUMBERED
+from framestudy.corpus.identity import ALIAS, INPUT, LONGER, NUMBERED
 from framestudy.corpus.rows import further_headers, read_chunks, row_ids, without_errors
 from framestudy.corpus.sheets import in_one_piece
 from framestudy.corpus.tables import whole_table

@@ -11,7 +11,8 @@ from framestudy.corpus import files
 from framestudy.corpus.columns import joined_rows, own_rows
 from framestudy.corpus.formats.cells import LEFT_OUT, Input
 from framestudy.corpus.formats.hansard import NOT_A_SPEECH
-from framestudy.corpus.joins import FACTS, NUMBERED, TICKET, Matcher, tickets
+from framestudy.corpus.identity import FACTS, NUMBERED, TICKET, tickets
+from framestudy.corpus.joins import Matcher
 from framestudy.corpus.rules import Rules
 from framestudy.corpus.sheets import Sheet, design_record
 from framestudy.corpus.votes import Votes, is_passages

@@ -5,7 +5,6 @@ import re
 import sys
 from collections.abc import Collection
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
@@ -18,7 +17,9 @@ from framestudy.errors import InputError, refuse
 from framestudy.spelling import suggest
 
 
-def expand(path: Any, base: Path, besides: Collection[Path] = ()) -> dict[str, Input]:
+def expand(
+    path: Input | str | list | tuple, base: Path, besides: Collection[Path] = ()
+) -> dict[str, Input]:
     """The inputs that a path stands for, by their names below it."""
     if isinstance(path, pd.DataFrame):
         return {"table": path}

@@ -1,8 +1,6 @@
 """Which text a joined row belongs to: the one that its coder saw, wherever that now stands."""
 
-import hashlib
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -11,42 +9,11 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from framestudy.corpus.formats.cells import UNNAMED
+from framestudy.corpus.identity import ALIAS, LONGER, NUMBERED, TICKET, checksum, checksum_in
 from framestudy.errors import InputError
 from framestudy.spelling import suggest
 
-# What the reader knows of each text. A user's columns are in lower case, so these are free.
-INPUT = "INPUT"  # the file that it came from
-NUMBERED = "NUMBERED"  # its id is only its row's number
-ALIAS = "ALIAS"  # its id without a prefix
-TICKET = "TICKET"  # its checksum, and which copy it is
-LONGER = "LONGER"  # framestudy 0.1 may have read only some of its words
-FACTS = [INPUT, NUMBERED, ALIAS, TICKET, LONGER]
-
-UNSEEN = re.compile(r"[\x00-\x1f\x7f\ufeff\ufffe\uffff]")
 ROUNDED = re.compile(r"\d([.,]\d+)?[eE]\+?\d+|\d{15}0+")
-
-
-def checksum(text: str) -> str:
-    """Of the whole text, but for what a spreadsheet changes: spacing, and an opening apostrophe."""
-    plain = "".join(unicodedata.normalize("NFC", text).split()).lstrip("'")
-    plain = plain if plain.isprintable() else UNSEEN.sub("", plain)
-    return hashlib.sha256(plain.encode()).hexdigest()[:16]
-
-
-def tickets(table: pd.DataFrame) -> list[str]:
-    """A name for each text that sorting leaves alone. Copies are numbered by their other values."""
-    rows = table.reset_index(drop=True)
-    sums = rows.text.map(checksum)
-    rows = rows.assign(id=rows[ALIAS].mask(rows[NUMBERED], ""))
-    own = [c for c in rows if c not in FACTS and not UNNAMED.fullmatch(c)]
-    copies = rows[sums.duplicated(keep=False)].sort_values(own, kind="stable")
-    number = copies.groupby(sums).cumcount().reindex(rows.index, fill_value=0)
-    return [f"{words}-{copy}" for words, copy in zip(sums, number, strict=True)]
-
-
-def checksum_in(ticket: str) -> str:
-    return ticket.partition("-")[0]
 
 
 class Text(NamedTuple):

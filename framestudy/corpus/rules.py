@@ -9,7 +9,7 @@ from framestudy.corpus import values
 from framestudy.corpus.dates import parse_dates
 from framestudy.corpus.formats.cells import UNNAMED
 from framestudy.corpus.formats.spreadsheets import WORKBOOKS
-from framestudy.corpus.joins import FACTS, INPUT
+from framestudy.corpus.identity import FACTS, INPUT
 from framestudy.errors import InputError
 from framestudy.settings import Apply, Entry
 from framestudy.spelling import need_column, sameness

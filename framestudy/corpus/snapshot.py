@@ -7,7 +7,10 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
+
+import pandas as pd
+from pydantic import BaseModel
 
 from framestudy.cache import key
 from framestudy.disk import replacing
@@ -40,7 +43,7 @@ def once(inputs: object, read: Callable[[], T]) -> T:
     return value
 
 
-def _plain(value: Any) -> object:
-    if hasattr(value, "model_dump"):
+def _plain(value: object) -> object:
+    if isinstance(value, BaseModel):
         return dict(value)
-    return value.to_csv() if hasattr(value, "to_csv") else str(value)
+    return value.to_csv() if isinstance(value, pd.DataFrame) else str(value)

@@ -1,7 +1,6 @@
 """Where a coded passage stands in its text. Tools count offsets in different ways."""
 
 import re
-from typing import Any
 
 from framestudy.errors import InputError
 
@@ -17,7 +16,7 @@ KEYS = {
 }
 
 
-def locate_span(text: str, span: list | dict) -> tuple[int, int, Any]:
+def locate_span(text: str, span: list | dict) -> tuple[int, int, object]:
     """Its start, its end and its frame as written. Its own words count for more than offsets."""
     try:
         if isinstance(span, dict):

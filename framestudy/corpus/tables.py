@@ -6,7 +6,6 @@ A chunk's index says where each row stands, such as "speeches.xlsx, row 14", for
 import re
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
@@ -85,7 +84,7 @@ def check_length(text: str, where: str) -> None:
 
 def stored_decimals(data: Path | pd.DataFrame) -> set[str]:
     """The values that a table holds as numbers, and in which 1.10 has therefore become 1.1."""
-    values: Iterable[Any] = []
+    values: Iterable[object] = []
     if isinstance(data, pd.DataFrame):
         values = data.to_numpy(object).ravel()
     elif data.suffix.lower() in WORKBOOKS:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from typing import Any
 
 import pandas as pd
 
@@ -20,14 +19,14 @@ def recode(values: pd.Series, mapping: Mapping[str, str | None]) -> pd.Series:
     return values.map(lambda value: new.get(sameness(value), value)).astype(str)
 
 
-def kept(table: pd.DataFrame, keep: Mapping[str, Any]) -> pd.Series:
+def kept(table: pd.DataFrame, keep: Mapping[str, object]) -> pd.Series:
     """Which rows meet every rule."""
     meets = pd.Series(True, table.index)
     for column, rule in keep.items():
         if column == "min_words":
             if not str(rule).isdecimal():
                 raise InputError(f'`keep`: min_words is a whole number, not "{rule}".')
-            meets &= table.text.map(lambda text: len(text.split())) >= int(rule)
+            meets &= table.text.map(lambda text: len(text.split())) >= int(str(rule))
             continue
         values = need_column(table, "text" if column == "keyword" else column, "keep")
         if not isinstance(rule, Mapping):
@@ -50,21 +49,21 @@ def kept(table: pd.DataFrame, keep: Mapping[str, Any]) -> pd.Series:
     return meets
 
 
-def ranged(keep: Mapping[str, Any]) -> set[str]:
+def ranged(keep: Mapping[str, object]) -> set[str]:
     """The columns that these rules read as dates."""
     return {
         c for c, rule in keep.items() if isinstance(rule, Mapping) and {"from", "to"} & set(rule)
     }
 
 
-def check_keep(table: pd.DataFrame, keep: Mapping[str, Any], name: str) -> list[str]:
+def check_keep(table: pd.DataFrame, keep: Mapping[str, object], name: str) -> list[str]:
     """Remarks on the values of these rules that no row has."""
     remarks = []
     for column, rule in keep.items():
         if column == "min_words":
             continue
         exact = isinstance(rule, Mapping)
-        wanted = listed(rule.get("is", []) if exact else rule)
+        wanted = listed(rule.get("is", []) if isinstance(rule, Mapping) else rule)
         values = need_column(table, "text" if column == "keyword" else column, "keep")
         values = values.drop_duplicates()
         absent = [v for v in wanted if not _occurs(values, v, exact)]
@@ -73,14 +72,14 @@ def check_keep(table: pd.DataFrame, keep: Mapping[str, Any], name: str) -> list[
     return remarks
 
 
-def _occurs(values: pd.Series, wanted: Any, exact: bool) -> bool:
+def _occurs(values: pd.Series, wanted: object, exact: bool) -> bool:
     pattern = _phrases([wanted])
     mentioned = not exact and any(pattern.search(unescape(cell(value))) for value in values)
     return mentioned or _is(values, wanted).any()
 
 
 def check_recode(
-    values: Iterable[str], mapping: Mapping[str, Any], column: str, name: str
+    values: Iterable[str], mapping: Mapping[str, object], column: str, name: str
 ) -> list[str]:
     """Remarks on the keys of this `recode` that no row has."""
     present = {sameness(value): value for value in set(values)}
@@ -105,7 +104,7 @@ def _on_absent(opening: str, absent: list, others: Iterable) -> list[str]:
     return [f'{opening} "{value}".' for value in absent]
 
 
-def _is(values: pd.Series, wanted: Any) -> pd.Series:
+def _is(values: pd.Series, wanted: object) -> pd.Series:
     """A number that no row has as it was typed, such as 01, is looked for by its value."""
     present, names = values.map(sameness), {sameness(value) for value in listed(wanted)}
     numbers = {name for name in names - set(present) if re.fullmatch(r"\d{1,15}(\.\d+)?", name)}
@@ -123,7 +122,7 @@ def _mentions(values: pd.Series, phrases: list) -> pd.Series:
     return values.map(lambda v: bool(phrases and pattern.search(unescape(cell(v))))).astype(bool)
 
 
-def _period(bound: Any) -> pd.Period:
+def _period(bound: object) -> pd.Period:
     if re.fullmatch(r"\d{4}(-\d\d){0,2}", cell(bound)):
         with suppress(ValueError):
             return pd.Period(cell(bound))

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from typing import Any
 
 import pandas as pd
 
@@ -29,7 +28,7 @@ def to_csv(table: pd.DataFrame, header: bool = True, plain: bool = True) -> byte
     Excel needs a byte-order mark unless all is ASCII. `plain` says whether lines to follow are.
     """
 
-    def inert(value: Any) -> str:
+    def inert(value: object) -> str:
         text = cell(value)
         return "'" + text if FORMULA.match(text) and not NUMBER.fullmatch(text) else text
 

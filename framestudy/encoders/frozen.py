@@ -6,7 +6,7 @@ from contextvars import ContextVar
 from dataclasses import asdict, dataclass
 from functools import lru_cache
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -20,6 +20,10 @@ from framestudy.encoders.windows import Window, cut_into_windows, tokenizer_of
 
 TEXTS_AT_ONCE = 500
 _REMEMBER = ContextVar("remember", default=True)
+
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
+    from torch.nn import Module
 
 
 @contextmanager
@@ -63,13 +67,15 @@ class Frozen:
     tokens: int
     backend: str
 
-    def provenance(self) -> dict[str, Any]:
-        device, precision = hardware()
-        if device == "cpu":
-            precision = (
-                "int8" if self.backend == "auto" and _in_int8(self.checkpoint) else "float32"
-            )
-        made = {"revision": self.checkpoint.revision, "device": device, "precision": precision}
+    def _hardware(self) -> Hardware:
+        on = hardware()
+        if on.device != "cpu":
+            return on
+        quantised = self.backend == "auto" and _in_int8(self.checkpoint)
+        return Hardware("cpu", "int8" if quantised else "float32")
+
+    def provenance(self) -> dict[str, object]:
+        made = {"revision": self.checkpoint.revision, **self._hardware()._asdict()}
         return made | asdict(self.checkpoint.style)
 
     def embed(self, texts: Sequence[str]) -> Embedded:
@@ -94,11 +100,11 @@ class Frozen:
         return Embedded(vectors.astype(np.float32), sizes, sizes, starts)
 
     def _run(self, cut: list[Window]) -> list[np.ndarray]:
-        made = self.provenance()
-        if made["precision"] != "int8":
+        device, precision = self._hardware()
+        if precision != "int8":
             from framestudy.encoders.networks import run
 
-            return run(_pooled(self.checkpoint), cut, Hardware(made["device"], made["precision"]))
+            return run(_pooled(self.checkpoint), cut, Hardware(device, precision))
         if not (session := _int8(self.checkpoint)):
             raise RuntimeError("the encoder could not be converted to int8 again; try once more")
         return int8.run(session, cut)
@@ -113,7 +119,7 @@ def _in_int8(checkpoint: Checkpoint) -> bool:
 
 
 @lru_cache(maxsize=2)
-def _int8(checkpoint: Checkpoint) -> Any:
+def _int8(checkpoint: Checkpoint) -> "InferenceSession | None":
     # int8 is fitted to the codebook's examples, so no user's text has a part in it.
     examples = [row.examples[:5] for row in mfc().rows if row.examples]
     texts = [own[0] for own in examples] + [
@@ -125,7 +131,8 @@ def _int8(checkpoint: Checkpoint) -> Any:
 
 
 @lru_cache(maxsize=2)
-def _pooled(checkpoint: Checkpoint) -> Any:
-    from framestudy.encoders.networks import Pooled, load_body
+def _pooled(checkpoint: Checkpoint) -> "Module":
+    from framestudy.encoders.bodies import load_body
+    from framestudy.encoders.networks import Pooled
 
     return Pooled(load_body(checkpoint), checkpoint.style.pooling)

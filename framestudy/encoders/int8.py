@@ -5,7 +5,7 @@ import tempfile
 import warnings
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from joblib import cpu_count
@@ -15,8 +15,11 @@ from framestudy.encoders.checkpoints import Checkpoint, origin
 
 LEAST_LIKENESS = 0.95
 
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
 
-def session(checkpoint: Checkpoint, probes: list[list[int]]) -> Any:
+
+def session(checkpoint: Checkpoint, probes: list[list[int]]) -> "InferenceSession | None":
     """None for an encoder that cannot be exported, or whose output int8 would spoil.
 
     The probes are windows of fixed text, never a user's. The last one checks the result.
@@ -28,7 +31,7 @@ def session(checkpoint: Checkpoint, probes: list[list[int]]) -> Any:
     return _open(model) if model else None
 
 
-def _open(model: bytes) -> Any:
+def _open(model: bytes) -> "InferenceSession":
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()
@@ -40,7 +43,7 @@ def _open(model: bytes) -> Any:
     )
 
 
-def run(opened: Any, windows: list[list[int]]) -> list[np.ndarray]:
+def run(opened: "InferenceSession", windows: list[list[int]]) -> list[np.ndarray]:
     """One unpadded window a call, on one thread a core. In a batch, windows would share scales."""
 
     def one(window: list[int]) -> np.ndarray:
@@ -58,7 +61,9 @@ def _export(checkpoint: Checkpoint, probes: list[list[int]]) -> bytes | None:
     import torch
     from onnxruntime.quantization import quantize_dynamic
 
-    from framestudy.encoders.networks import Pooled, load_body, tame_outliers
+    from framestudy.encoders.bodies import load_body
+    from framestudy.encoders.networks import Pooled
+    from framestudy.encoders.outliers import tame_outliers
 
     network = Pooled(load_body(checkpoint), checkpoint.style.pooling).eval()
     network.body.set_attn_implementation("eager")

@@ -2,62 +2,16 @@
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
-from pickle import UnpicklingError
-from typing import Any
 
 import numpy as np
 import torch
-import transformers
-from safetensors import SafetensorError
 from torch import Tensor, nn
+from transformers import PreTrainedModel
 
-from framestudy.encoders.checkpoints import Checkpoint
 from framestudy.encoders.hardware import Hardware
-from framestudy.errors import InputError
 
 OPENING_TOKENS = 128
 GPU_BATCH = 64
-
-
-def load_body(checkpoint: Checkpoint) -> Any:
-    # transformers would list the pretraining heads that we leave behind, as if it were a fault.
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    unusable = f'The checkpoint "{checkpoint.name}" cannot be used:'
-    try:
-        body, loading = transformers.AutoModel.from_pretrained(
-            checkpoint.folder,
-            dtype=torch.float32,
-            trust_remote_code=False,
-            output_loading_info=True,
-        )
-    except (SafetensorError, UnpicklingError, EOFError) as error:
-        raise InputError(
-            f"{unusable} its weights are damaged or cut short. Copy it again."
-        ) from error
-    except (RuntimeError, ValueError) as error:
-        raise InputError(f"{unusable} {error}") from error
-    # transformers fills in what is missing at random. Only the pooler is of no use to us.
-    if missing := sorted(name for name in loading["missing_keys"] if "pooler" not in name):
-        raise InputError(f"{unusable} it lacks {len(missing)} weights, such as {missing[0]}.")
-    if body.config.is_encoder_decoder:
-        raise InputError(f"{unusable} it has a decoder as well. Choose an encoder, such as BERT.")
-    return body
-
-
-@torch.no_grad()
-def is_causal(body: Any) -> bool:
-    """Whether the first token is blind to the rest, as in GPT. Configs do not reliably say."""
-    one, other = (body(torch.tensor([[4, token]])).last_hidden_state[0, 0] for token in (5, 6))
-    return torch.allclose(one, other, rtol=0, atol=1e-6)
-
-
-def empty_body(config: dict) -> Any:
-    # A saved model's config may describe a shape, but not name code to fetch and run.
-    shape = {key: value for key, value in config.items() if "implementation" not in key}
-    return transformers.AutoModel.from_config(
-        transformers.AutoConfig.for_model(**shape), dtype=torch.float32, trust_remote_code=False
-    )
 
 
 def mixed_precision(on: Hardware) -> AbstractContextManager:
@@ -89,7 +43,7 @@ def pool(states: Tensor, mask: Tensor, how: str) -> Tensor:
 class Pooled(nn.Module):
     """A frozen encoder: its sentence vector, and the mean of its upper layers near the opening."""
 
-    def __init__(self, body: Any, pooling: str) -> None:
+    def __init__(self, body: PreTrainedModel, pooling: str) -> None:
         super().__init__()
         self.body, self.pooling = body, pooling
 
@@ -101,45 +55,10 @@ class Pooled(nn.Module):
         return torch.stack([pool(layers[-1], mask, self.pooling), sum(upper) / len(upper)], dim=1)
 
 
-class Scale(nn.Module):
-    def __init__(self, by: Tensor) -> None:
-        super().__init__()
-        self.register_buffer("by", by)
-
-    def forward(self, values: Tensor) -> Tensor:
-        return values * self.by
-
-
-@torch.no_grad()
-def tame_outliers(network: nn.Module, samples: list[Tensor]) -> None:
-    """Move the size of a layer's largest inputs into its weights, which changes no output.
-
-    A few channels run thirty times higher than the rest, and would leave those no bits in int8
-    (SmoothQuant; Xiao et al. 2023).
-    """
-    names = {layer: name for name, layer in network.named_modules() if isinstance(layer, nn.Linear)}
-    peaks: dict[Any, Tensor] = {}
-
-    def note(layer: nn.Module, inputs: tuple[Tensor, ...]) -> None:
-        peak = inputs[0].abs().flatten(0, -2).amax(0)
-        peaks[layer] = torch.maximum(peak, peaks.get(layer, peak))
-
-    hooks = [layer.register_forward_pre_hook(note) for layer in names]
-    for sample in samples:
-        network(sample)
-    for hook in hooks:
-        hook.remove()
-    for layer, peak in peaks.items():
-        excess = (peak / peak.quantile(0.98).clamp(min=1e-6)).clamp(min=1)
-        if excess.max() > 4:
-            layer.weight *= excess**0.6
-            network.set_submodule(names[layer], nn.Sequential(Scale(excess**-0.6), layer))
-
-
 class Classifier(nn.Module):
     """The paper's network: a logit for each frame, followed by the summary token's last state."""
 
-    def __init__(self, body: Any, frames: int, causal: bool) -> None:
+    def __init__(self, body: PreTrainedModel, frames: int, causal: bool) -> None:
         super().__init__()
         width = body.config.hidden_size
         self.body = body
@@ -160,7 +79,7 @@ class Classifier(nn.Module):
 class TopLayers(nn.Module):
     """Logits from the sentence vector. `line` has each frame's first weights, and last its bias."""
 
-    def __init__(self, body: Any, layers: int, line: Any, pooling: str) -> None:
+    def __init__(self, body: PreTrainedModel, layers: int, line: np.ndarray, pooling: str) -> None:
         super().__init__()
         self.pooling = pooling
         self.body = body.requires_grad_(False)

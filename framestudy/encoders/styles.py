@@ -6,7 +6,8 @@ from typing import Any
 
 from framestudy import cache
 from framestudy.corpus.formats.records import parse_json
-from framestudy.encoders.checkpoints import STYLE_FILES, Checkpoint, Style, fetch, has_file, locate
+from framestudy.encoders.checkpoints import STYLE_FILES, Checkpoint, Style, locate
+from framestudy.encoders.hub import fetch, has_file
 from framestudy.errors import InputError
 from framestudy.fingerprint import code_checksum
 
@@ -33,7 +34,8 @@ def locate_encoder(name: str) -> Checkpoint:
         return replace(checkpoint, style=DEFAULT_STYLES[name])
 
     def download() -> Style:
-        if has_file(checkpoint, "modules.json"):  # another program may have fetched only weights
+        # Another program may have fetched only the weights.
+        if has_file(name, checkpoint.revision, "modules.json"):
             fetch(name, checkpoint.revision, STYLE_FILES)
         return _read(checkpoint)
 

@@ -4,7 +4,6 @@ import math
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from typing import Any
 
 import numpy as np
 import torch
@@ -24,8 +23,8 @@ class QuickDropout(TorchFunctionMode):
     """Dropout with four draws from each random number. torch's own is slow on a CPU."""
 
     def __torch_function__(
-        self, func: Callable, types: Any, args: tuple = (), kwargs: dict | None = None
-    ) -> Any:
+        self, func: Callable, types: object, args: tuple = (), kwargs: dict | None = None
+    ) -> object:
         if func is not nn.functional.dropout or not (kwargs and kwargs["training"] and kwargs["p"]):
             return func(*args, **kwargs or {})
         values, rate = args[0], kwargs["p"]
@@ -36,7 +35,7 @@ class QuickDropout(TorchFunctionMode):
 
 @contextmanager
 def seeded(seed: int) -> Iterator[None]:
-    # torch has one generator for the process, and a cluster's worker may run jobs in threads.
+    # torch has one generator for the process, and a Dask worker may run jobs in threads.
     with ONE_AT_A_TIME, torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
         yield
@@ -52,10 +51,9 @@ def batches(lengths: np.ndarray, size: int, by_length: bool) -> list[np.ndarray]
 
 
 def train(
-    network: Any,
-    windows: Sequence[Any],
+    network: nn.Module,
+    windows: Sequence[list[int]],
     targets: np.ndarray,
-    *,
     epochs: int,
     rate: float,
     batch: int,

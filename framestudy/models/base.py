@@ -1,21 +1,17 @@
 """What every model shares: it is a scikit-learn classifier of raw texts."""
 
 from collections.abc import Hashable, Iterable
-from typing import Annotated, Any, ClassVar, NamedTuple, Self, TypeAlias
+from typing import ClassVar, NamedTuple, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from pydantic import Field
-from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from framestudy.codebook import Codebook
 from framestudy.corpus.codebooks import Book, load_codebook
-from framestudy.encoders.checkpoints import locate
-from framestudy.encoders.windows import cut_into_windows, tokenizer_of
 from framestudy.errors import InputError
 from framestudy.frames import as_table, in_order, trainable
 
@@ -26,7 +22,6 @@ FIT_TABLES = {
     "loss": ["epoch", "loss"],
     "settings": ["penalty", "sharpness"],
 }
-Tokens = Annotated[int, Field(ge=8)]
 Notes: TypeAlias = dict[str, ArrayLike]  # further facts, each with a value for every text
 
 
@@ -69,7 +64,7 @@ class Model(ClassifierMixin, BaseEstimator):
     needs_training: ClassVar[bool] = True
     adapts: ClassVar[bool] = False  # uses `focus`, and is quick enough to be fitted many times
     keeps: ClassVar[str] = "It holds no training text."
-    in_format_1: ClassVar[dict[str, Any]] = {}  # what a model saved in that format left unsaid
+    in_format_1: ClassVar[dict[str, object]] = {}  # what a model saved in that format left unsaid
 
     def fit(
         self,
@@ -156,7 +151,7 @@ class Model(ClassifierMixin, BaseEstimator):
         settings = self.get_params(deep=False) | {"codebook": self.book().checksum}
         return [type(self).__name__, settings, self.provenance()]
 
-    def provenance(self) -> dict[str, Any]:
+    def provenance(self) -> dict[str, object]:
         """What results depend on besides the settings. Downloads any checkpoint."""
         return {}
 
@@ -169,34 +164,6 @@ class Model(ClassifierMixin, BaseEstimator):
         tags.input_tags.string, tags.input_tags.two_d_array = True, False
         return tags
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
         # Attributes named _fitted... are built on demand from the learned ones.
         return {k: v for k, v in super().__getstate__().items() if not k.startswith("_fitted")}
-
-
-class NeuralModel(Model):
-    """A model with probabilities and embeddings. Subclasses write `_fit` and `read`."""
-
-    checkpoint: str
-    tokens: int
-    sentences_: dict[str, Any]  # where the frames' sentences lie, if `train` has measured it
-
-    def read(self, texts: list[str]) -> tuple[np.ndarray, np.ndarray, Notes]:
-        """Each text's logits, its embedding, and any further facts about it."""
-        raise NotImplementedError
-
-    def _verdicts(self, texts: list[str]) -> Verdicts:
-        logits, _, notes = self.read(texts)
-        chances = softmax(logits.astype(float), axis=1)
-        predicted, confidence = self.classes_[logits.argmax(axis=1)], chances.max(axis=1)
-        labels = pd.DataFrame({"predicted": predicted, "confidence": confidence, **notes})
-        return Verdicts(labels, pd.DataFrame(chances, columns=self.classes_))
-
-    def count_tokens(self, texts: Iterable[str]) -> list[int]:
-        """The length of each whole text, as this model's checkpoint reads it. It needs no fit."""
-        tokenizer = tokenizer_of(locate(self.checkpoint), self.tokens)
-        return [sum(map(len, text)) for text in cut_into_windows(tokenizer, as_texts(texts))]
-
-    def predict_proba(self, texts: Iterable[str]) -> np.ndarray:
-        check_is_fitted(self)
-        return softmax(self.read(as_texts(texts))[0].astype(float), axis=1)

@@ -1,7 +1,7 @@
 """The paper's fine-tuned transformers."""
 
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,11 @@ from framestudy.corpus.codebooks import Book
 from framestudy.encoders.checkpoints import locate
 from framestudy.encoders.hardware import hardware
 from framestudy.encoders.windows import cut_into_windows, tokenizer_of
-from framestudy.models.base import NeuralModel, Notes, Tokens
+from framestudy.models.base import Notes
+from framestudy.models.neural import NeuralModel, Tokens
+
+if TYPE_CHECKING:
+    from torch.nn import Module
 
 
 class FineTuned(NeuralModel):
@@ -34,7 +38,8 @@ class FineTuned(NeuralModel):
         self.epochs, self.rate, self.batch, self.seed = epochs, rate, batch, seed
 
     def _fit(self, rows: pd.DataFrame) -> None:
-        from framestudy.encoders.networks import Classifier, is_causal, load_body
+        from framestudy.encoders.bodies import is_causal, load_body
+        from framestudy.encoders.networks import Classifier
         from framestudy.encoders.training import seeded, train
 
         checkpoint = locate(self.checkpoint)
@@ -56,10 +61,11 @@ class FineTuned(NeuralModel):
         self.weights_ = {name: w.cpu().numpy() for name, w in network.state_dict().items()}
 
     @cached_property
-    def _fitted_network(self) -> Any:
+    def _fitted_network(self) -> "Module":
         import torch
 
-        from framestudy.encoders.networks import Classifier, empty_body
+        from framestudy.encoders.bodies import empty_body
+        from framestudy.encoders.networks import Classifier
 
         network = Classifier(empty_body(self.config_), len(self.classes_), self.causal_)
         network.load_state_dict({name: torch.tensor(w) for name, w in self.weights_.items()})
@@ -73,7 +79,7 @@ class FineTuned(NeuralModel):
         logits, embeddings = np.hsplit(np.stack(outputs), [len(self.classes_)])
         return logits, embeddings, {"cut_short": [len(text) > 1 for text in windows]}
 
-    def provenance(self) -> dict[str, Any]:
+    def provenance(self) -> dict[str, object]:
         return {"revision": locate(self.checkpoint).revision, **hardware()._asdict()}
 
     def rough_seconds(self, train_words: int, test_words: int, new_words: int) -> float:

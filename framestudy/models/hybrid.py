@@ -1,10 +1,12 @@
-"""The models on a frozen sentence encoder: `hybrid`, and the untrained `codebook`."""
+"""`hybrid`: a frozen sentence encoder, tf-idf and the codebook, joined by ridge regression."""
 
 from dataclasses import asdict, replace
-from typing import Any, Literal
+from itertools import chain
+from typing import Literal
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_matrix
 from sklearn.feature_extraction.text import HashingVectorizer
 from sklearn.preprocessing import normalize
 
@@ -14,16 +16,12 @@ from framestudy.corpus.copies import copy_groups
 from framestudy.encoders.checkpoints import Checkpoint, Style, locate
 from framestudy.encoders.frozen import Embedded, Frozen
 from framestudy.encoders.styles import SMALL_ENCODER, locate_encoder
-from framestudy.errors import InputError
 from framestudy.models import ridge
-from framestudy.models.base import NeuralModel, Notes, Tokens
+from framestudy.models.base import Notes
+from framestudy.models.neural import NeuralModel, Tokens
 from framestudy.spelling import caseless
 
 Backend = Literal["auto", "torch"]
-UNTRAINED = (
-    "These labels come from the codebook alone, with no coded text, and are rough: expect half of "
-    "them to be wrong. Code a sample, and train on it, before you rely on them."
-)
 EXAMPLE_WEIGHT = 2.0
 BALANCE = 0.3  # 0 weighs texts equally, and 1 frames
 # A window speaks for its text by how clearly one frame leads, and by how like a frame it sounds.
@@ -32,7 +30,7 @@ BY_LEAD, BY_LIKENESS = 4.0, 12.0
 BAGS = HashingVectorizer(ngram_range=(1, 2), alternate_sign=False, norm=None, dtype=np.float32)
 
 
-def as_fitted(name: str, revision: str, style: dict[str, Any]) -> Checkpoint:
+def as_fitted(name: str, revision: str, style: dict) -> Checkpoint:
     """An encoder as it was when a model was fitted on it."""
     return replace(locate(name, revision), style=Style(**style))
 
@@ -50,12 +48,8 @@ class Hybrid(NeuralModel):
         tokens: Tokens = 256,
         backend: Backend = "auto",
     ) -> None:
-        self.codebook, self.checkpoint, self.tokens, self.backend = (
-            codebook,
-            checkpoint,
-            tokens,
-            backend,
-        )
+        self.codebook, self.checkpoint = codebook, checkpoint
+        self.tokens, self.backend = tokens, backend
 
     def _encoder(self) -> Frozen:
         return Frozen(
@@ -99,43 +93,47 @@ class Hybrid(NeuralModel):
         self.revision_, self.style_ = checkpoint.revision, asdict(checkpoint.style)
         examples = self._examples(rows)
         described = [self._descriptions(frame) for frame in self.classes_]
-        read = [self._encoder().embed(texts).pooled()[:, 0] for texts in described]
-        # A description counts for more where no examples speak for the frame.
-        illustrated = any(row.examples for f in self.classes_ for row in self._under(f))
-        self.descriptions_ = normalize([normalize(v).mean(axis=0) for v in read])
-        self.descriptions_ *= 1 if illustrated else 2
-        texts = [*rows.text, *examples.text] or [text for texts in described for text in texts]
+        texts = [*rows.text, *examples.text] or list(chain(*described))
         vectors, counts = self._encoder().embed(texts).pooled(), BAGS.transform(texts)
-        self.prototypes_ = normalize(self.descriptions_)
-        for target, own in examples.groupby("target").indices.items():
-            self.prototypes_[target] = normalize([vectors[len(rows) + own, 0].mean(axis=0)])[0]
-        # Some encoders have constant dimensions.
-        self.centre_, self.scale_ = vectors[:, 1].mean(axis=0), vectors[:, 1].std(axis=0) + 1e-4
-        held_by = np.bincount(counts.indices, minlength=counts.shape[1])
-        self.hashes_ = np.flatnonzero(held_by >= min(2, held_by.max()))
-        self.idf_ = (np.log((1 + len(texts)) / (1 + held_by[self.hashes_])) + 1).astype(np.float32)
+        self._place_frames(described, examples, vectors[len(rows) :, 0])
+        self._fit_features(vectors, counts)
         frames = len(self.classes_)
         self.dense_ = np.zeros((vectors.shape[2], frames), np.float32)
-        self.sparse_, self.offset_ = (
-            np.zeros((len(self.hashes_), frames), np.float32),
-            np.zeros(frames),
-        )
-        self.sharpness_ = ridge.USUAL_SHARPNESS
+        self.sparse_ = np.zeros((len(self.hashes_), frames), np.float32)
+        self.offset_, self.sharpness_ = np.zeros(frames), ridge.USUAL_SHARPNESS
         if len(rows) or len(examples):
-            problem = ridge.Problem(
-                self._dense(vectors),
-                self._sparse(counts),
-                self._prior(vectors),
-                *_roles(rows, examples),
-            )
+            features = self._dense(vectors), self._sparse(counts), self._prior(vectors)
+            problem = ridge.Problem(*features, *_roles(rows, examples))
             penalty, self.sharpness_ = ridge.tune(problem)
             self.dense_, self.sparse_, self.offset_ = ridge.solve(problem, penalty)
             self.tables_["settings"] = {"penalty": [penalty], "sharpness": [self.sharpness_]}
 
+    def _place_frames(
+        self, described: list[list[str]], examples: pd.DataFrame, vectors: np.ndarray
+    ) -> None:
+        """Where each frame lies by its descriptions, and by the `vectors` of its examples."""
+        read = [self._encoder().embed(texts).pooled()[:, 0] for texts in described]
+        self.descriptions_ = normalize([normalize(v).mean(axis=0) for v in read])
+        # A description counts for more where no examples speak for the frames.
+        if not any(row.examples for frame in self.classes_ for row in self._under(frame)):
+            self.descriptions_ *= 2
+        self.prototypes_ = normalize(self.descriptions_)
+        for target, own in examples.groupby("target").indices.items():
+            self.prototypes_[target] = normalize([vectors[own].mean(axis=0)])[0]
+
+    def _fit_features(self, vectors: np.ndarray, counts: csr_matrix) -> None:
+        """The scale of each dimension, and the words to keep with their idf."""
+        self.centre_ = vectors[:, 1].mean(axis=0)
+        self.scale_ = vectors[:, 1].std(axis=0) + 1e-4  # some encoders have constant dimensions
+        held_by = np.bincount(counts.indices, minlength=counts.shape[1])
+        self.hashes_ = np.flatnonzero(held_by >= min(2, held_by.max()))
+        rarity = (1 + len(vectors)) / (1 + held_by[self.hashes_])
+        self.idf_ = (np.log(rarity) + 1).astype(np.float32)
+
     def _dense(self, vectors: np.ndarray) -> np.ndarray:
         return normalize((vectors[:, 1] - self.centre_) / self.scale_) * np.float32(0.5**0.5)
 
-    def _sparse(self, counts: Any) -> Any:
+    def _sparse(self, counts: csr_matrix) -> csr_matrix:
         bags = counts[:, self.hashes_]
         bags.data = (1 + np.log(bags.data)) * self.idf_[bags.indices]
         return normalize(bags)
@@ -170,7 +168,7 @@ class Hybrid(NeuralModel):
         )
         return self.sharpness_ * scores, vectors[:, 0], {}
 
-    def provenance(self) -> dict[str, Any]:
+    def provenance(self) -> dict[str, object]:
         return Frozen(locate_encoder(self.checkpoint), self.tokens, self.backend).provenance()
 
     def rough_seconds(self, train_words: int, test_words: int, new_words: int) -> float:
@@ -196,24 +194,3 @@ def _roles(rows: pd.DataFrame, examples: pd.DataFrame) -> tuple[np.ndarray, ...]
         np.arange(len(rows) + more) < len(rows),
         np.r_[focus, np.zeros(more, bool)],
     )
-
-
-class CodebookOnly(Hybrid):
-    """The frame whose description and examples lie nearest. Coded texts only set its confidence."""
-
-    needs_training, adapts = False, False
-
-    def _classes(self, coded: np.ndarray) -> np.ndarray:
-        if strange := set(coded) - set(self.book().frames):
-            raise InputError(
-                f'"{min(strange)}" is not in the codebook. Name the one that it is in.'
-            )
-        return super()._classes(coded)
-
-    def _fit(self, rows: pd.DataFrame) -> None:
-        super()._fit(rows[:0])
-        if len(rows):
-            rows = rows.sample(min(len(rows), ridge.MOST_TUNED), random_state=0)
-            scores = self.read(rows.text.tolist())[0] / self.sharpness_
-            self.sharpness_ = ridge.calibrate(scores, rows.target.to_numpy())[0]
-            self.tables_.clear()

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter, defaultdict
-from typing import Any
+from collections.abc import Hashable
 
 import numpy as np
 import pandas as pd
@@ -36,7 +36,7 @@ class Lexicon(Model):
         self.unescapes_: bool = True
         everywhere: Counter[str] = Counter()
         documents: Counter[str] = Counter()
-        in_frame: dict[Any, Counter[str]] = defaultdict(Counter)
+        in_frame: dict[Hashable, Counter[str]] = defaultdict(Counter)
         for text, frame, spans in zip(rows.text, rows.frame, rows.spans, strict=True):
             words = self._words(text)
             everywhere.update(words)

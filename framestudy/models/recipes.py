@@ -61,5 +61,5 @@ def _run(path: Path) -> dict:
     try:
         exec(code, vars(module))
     finally:
-        del sys.modules[MODULE]  # so that a cluster's workers are sent the code itself
+        del sys.modules[MODULE]  # so that Dask's workers are sent the code itself
     return vars(module)

@@ -9,10 +9,12 @@ from pydantic import create_model
 from framestudy.corpus.codebooks import Book
 from framestudy.errors import InputError
 from framestudy.models.base import Model
-from framestudy.models.baselines import SVM, Majority
+from framestudy.models.codebook_only import CodebookOnly
 from framestudy.models.finetune import FineTuned
-from framestudy.models.hybrid import CodebookOnly, Hybrid
+from framestudy.models.hybrid import Hybrid
 from framestudy.models.lexicon import Lexicon
+from framestudy.models.majority import Majority
+from framestudy.models.svm import SVM
 from framestudy.models.tuned import Tuned
 from framestudy.settings import Section, check
 from framestudy.spelling import caseless, suggest

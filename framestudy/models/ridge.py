@@ -1,10 +1,10 @@
 """Ridge regression over embeddings and tf-idf together, with its settings chosen in closed form."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from scipy import linalg, optimize
+from scipy.sparse import csr_matrix
 from scipy.sparse.linalg import LinearOperator, cg
 from scipy.special import log_softmax
 
@@ -20,7 +20,7 @@ class Problem:
     """Predict `prior` + features @ weights, so that it nears each row's frame."""
 
     dense: np.ndarray
-    sparse: Any
+    sparse: csr_matrix
     prior: np.ndarray
     target: np.ndarray
     weight: np.ndarray
@@ -56,14 +56,14 @@ def solve(problem: Problem, penalty: float) -> tuple[np.ndarray, np.ndarray, np.
         product = problem.times_kernel(duals) + duals * (penalty / problem.weight)[:, None]
         if problem.focus.any():
             theirs = duals[problem.focus]
-            product[problem.focus] += FOCUS_SLOPE * own.times_kernel(
-                theirs
-            ) + FOCUS_OFFSET * theirs.sum(axis=0)
+            slope, offset = own.times_kernel(theirs), theirs.sum(axis=0)
+            product[problem.focus] += FOCUS_SLOPE * slope + FOCUS_OFFSET * offset
         return product.ravel()
 
     system = LinearOperator((wanted.size,) * 2, times_system, dtype=float)
     duals = cg(system, wanted.ravel(), rtol=1e-3, maxiter=1000)[0].reshape(wanted.shape)
-    dense, sparse, _ = problem.weights(duals * (1 + FOCUS_SLOPE * problem.focus)[:, None])
+    counted = np.where(problem.focus, 1 + FOCUS_SLOPE, 1)
+    dense, sparse, _ = problem.weights(duals * counted[:, None])
     return dense, sparse, FOCUS_OFFSET * duals[problem.focus].sum(axis=0)
 
 
@@ -72,11 +72,10 @@ def tune(problem: Problem) -> tuple[float, float]:
     if not problem.coded.any():
         return USUAL_PENALTY, USUAL_SHARPNESS
     lots = np.random.default_rng(0).random(problem.group.max() + 1)[problem.group]
-    problem = problem.take(
-        np.argsort(lots - (problem.focus | ~problem.coded), kind="stable")[
-            : MOST_TUNED + (~problem.coded).sum()
-        ]
-    )
+    # The examples and the rows in focus go first, then as many other groups as fit.
+    first = problem.focus | ~problem.coded
+    order = np.argsort(np.where(first, lots - 1, lots), kind="stable")
+    problem = problem.take(order[: MOST_TUNED + (~problem.coded).sum()])
     kernel = problem.dense @ problem.dense.T + (problem.sparse @ problem.sparse.T).toarray()
     if problem.focus.any():
         kernel[np.ix_(problem.focus, problem.focus)] *= 1 + FOCUS_SLOPE
@@ -88,7 +87,9 @@ def tune(problem: Problem) -> tuple[float, float]:
             _left_out(problem, kernel, penalty)[judged], problem.target[judged]
         )
         # The usual penalty stays unless another is better by more than chance would make it.
-        trials.append((loss - 5 * (penalty == USUAL_PENALTY), penalty, sharpness))
+        if penalty == USUAL_PENALTY:
+            loss -= 5
+        trials.append((loss, penalty, sharpness))
     return min(trials)[1:]
 
 
@@ -110,9 +111,8 @@ def calibrate(
     """The factor that makes softmax(factor * scores) honest, and its loss."""
 
     def loss(log_factor: float) -> float:
-        likelihood = log_softmax(np.exp(log_factor) * scores, axis=1)[
-            np.arange(len(target)), target
-        ]
+        logs = log_softmax(np.exp(log_factor) * scores, axis=1)
+        likelihood = logs[np.arange(len(target)), target]
         # The first term keeps a few rows from moving the factor far.
         return 2 * (log_factor - np.log(usual)) ** 2 - likelihood.sum()
 

@@ -1,13 +1,9 @@
 """A saved model: a folder of JSON, safetensors and a card. Opening it runs none of its contents."""
 
-import html
 import json
-import re
 import sys
-from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from safetensors import numpy as safetensors
@@ -18,14 +14,10 @@ from framestudy.codebook import Codebook, Frame
 from framestudy.corpus.outputs import edited_name, is_model
 from framestudy.errors import InputError
 from framestudy.models.base import Model
+from framestudy.models.card import card_of
 from framestudy.models.registry import family_name, make_model
 
 FORMAT = 2
-LIMITS = (
-    "Expect it to be less accurate on another issue, context, period or language than it was "
-    "trained on. Counts of its labels are not frame shares until a random coded sample has "
-    "corrected them."
-)
 
 
 def check_destination(folder: Path) -> None:
@@ -40,7 +32,7 @@ def save_model(model: Model, folder: str | Path, card: list[str] | None = None) 
     folder = Path(folder)
     with disk.lock(folder):
         check_destination(folder)
-        _save(model, folder, _card(model, card or []))
+        _save(model, folder, card_of(model, card or []))
 
 
 def _keep_edited_card(folder: Path, card: str) -> None:
@@ -59,7 +51,7 @@ def _save(model: Model, folder: Path, card: str) -> None:
     _keep_edited_card(folder, card)
     arrays: dict[str, np.ndarray] = {}
 
-    def set_aside(value: Any) -> Any:
+    def set_aside(value: np.ndarray | np.generic) -> object:
         if isinstance(value, np.generic) or value.dtype.kind in "OU":
             return value.tolist()
         arrays[str(len(arrays))] = np.ascontiguousarray(value)
@@ -131,25 +123,3 @@ def _is_learned(name: str) -> bool:
 
 def _weights(folder: Path, checksum: str) -> Path:
     return folder / f"weights-{int(checksum[:8], 16):08x}.safetensors"
-
-
-def in_card(names: Iterable[object]) -> str:
-    """Users' names as Markdown that shows just them: no tag, link, picture or heading."""
-    plain = html.escape(" ".join(", ".join(map(str, names)).split()), quote=False)
-    return re.sub(r"[\\`*_\[\]|~$]|:(?=//)", r"\\\g<0>", plain)
-
-
-def _card(model: Model, paragraphs: list[str]) -> str:
-    encoder = model.get_params().get("checkpoint")
-    lines = [
-        f"# A framestudy model: {family_name(model)}",
-        f"Frames: {in_card(model.classes_)}.",
-        f"Encoder: {in_card([encoder])}, revision {vars(model).get('revision_')}."
-        if encoder
-        else "",
-        *paragraphs,
-        "## Limits",
-        LIMITS,
-        model.keeps,
-    ]
-    return "\n\n".join(filter(None, lines)) + "\n"

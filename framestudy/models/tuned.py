@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -15,10 +15,14 @@ from framestudy.encoders.frozen import Frozen
 from framestudy.encoders.hardware import hardware
 from framestudy.encoders.styles import LARGER_ENCODER, SMALL_ENCODER, locate_encoder
 from framestudy.encoders.windows import cut_into_windows, tokenizer_of
-from framestudy.models.base import Notes, Tokens
+from framestudy.models.base import Notes
 from framestudy.models.hybrid import Backend, Hybrid, as_fitted
+from framestudy.models.neural import Tokens
 
 TRAINED_SHARE = 0.25
+
+if TYPE_CHECKING:
+    from torch.nn import Module
 
 
 class Tuned(Hybrid):
@@ -56,7 +60,8 @@ class Tuned(Hybrid):
         self._fine_tune(pd.concat([rows, self._examples(rows)]))
 
     def _fine_tune(self, rows: pd.DataFrame) -> None:
-        from framestudy.encoders.networks import TopLayers, load_body
+        from framestudy.encoders.bodies import load_body
+        from framestudy.encoders.networks import TopLayers
         from framestudy.encoders.training import seeded, train
 
         checkpoint = locate_encoder(self._trained_name())
@@ -74,16 +79,18 @@ class Tuned(Hybrid):
         ]
         with seeded(self.seed):
             network = TopLayers(load_body(checkpoint), self.layers, line, checkpoint.style.pooling)
-            recipe: dict[str, Any] = {"epochs": self.epochs, "rate": self.rate, "batch": self.batch}
-            self.tables_["loss"] = train(network, openings, target, by_length=True, **recipe)
+            self.tables_["loss"] = train(
+                network, openings, target, self.epochs, self.rate, self.batch, by_length=True
+            )
         changed = (item for item in network.named_parameters() if item[1].requires_grad)
         self.weights_ = {name: weight.detach().cpu().numpy() for name, weight in changed}
 
     @cached_property
-    def _fitted_network(self) -> Any:
+    def _fitted_network(self) -> "Module":
         import torch
 
-        from framestudy.encoders.networks import TopLayers, load_body
+        from framestudy.encoders.bodies import load_body
+        from framestudy.encoders.networks import TopLayers
 
         line = np.c_[self.weights_["output.weight"], self.weights_["output.bias"]]
         checkpoint = self._trained()
@@ -109,7 +116,7 @@ class Tuned(Hybrid):
         second = np.stack(run(self._fitted_network, chosen, hardware()))
         return (1 - TRAINED_SHARE) * logits + TRAINED_SHARE * second, vectors, notes
 
-    def provenance(self) -> dict[str, Any]:
+    def provenance(self) -> dict[str, object]:
         trained = Frozen(locate_encoder(self._trained_name()), self.tokens, self.backend)
         return super().provenance() | {
             "trained": trained.provenance(),

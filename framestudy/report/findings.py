@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from framestudy.corpus.rules import ONLY
-from framestudy.models.hybrid import UNTRAINED
+from framestudy.models.codebook_only import UNTRAINED
 from framestudy.stats.scores import TARGET, percent
 from framestudy.stats.shares import ALL, FEWEST_CODED, UNKNOWN, share_differences
 from framestudy.stats.significance import conclusions

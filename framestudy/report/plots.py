@@ -78,7 +78,7 @@ def _panels(
     return figure, [(axes, part) for axes, (_, part) in zip(grid, parts, strict=False)]
 
 
-def _look(number: int) -> dict[str, Any]:
+def _look(number: int) -> dict:
     return {"color": SERIES[number % 8], "marker": MARKERS[number % 8]}
 
 

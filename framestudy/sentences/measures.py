@@ -1,7 +1,6 @@
 """What a model can tell of each sentence: its likeliest frames, and how sure a sign they are."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,7 +9,8 @@ from sklearn.preprocessing import normalize
 
 from framestudy.codebook import mfc
 from framestudy.errors import InputError
-from framestudy.models.base import Model, NeuralModel, Verdicts
+from framestudy.models.base import Model, Verdicts
+from framestudy.models.neural import NeuralModel
 from framestudy.sentences.split import split_sentences
 
 MOST_PROFILED = 1200
@@ -66,7 +66,7 @@ def profile(
     seen: pd.DataFrame,
     held: pd.DataFrame,
     merged: Mapping[str, str] | None = None,
-) -> dict[str, Any]:
+) -> dict:
     """Where each frame's sentences lie for the model, and how far new ones usually stray.
 
     The straying is measured out of fold: `probe` is the model fitted to `seen` without `held`.
@@ -91,7 +91,7 @@ def profile(
     }
 
 
-def profile_of(model: NeuralModel) -> dict[str, Any]:
+def profile_of(model: NeuralModel) -> dict:
     """Without a profile from coded text, a model gets one from its verdicts on our examples."""
     if not hasattr(model, "sentences_"):
         texts = [text for row in mfc().rows for text in row.examples[:40]]

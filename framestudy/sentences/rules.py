@@ -41,13 +41,16 @@ def tag(measures: pd.DataFrame, limits: Thresholds) -> tuple[np.ndarray, np.ndar
     )
     framed = (evidence >= limits.evidence) & (p1 >= limits.confidence) & (sigma <= limits.sigma)
     close = ((p1 - p2) / p1 < limits.gap) & (first != second)
+    # Framed neighbours that lie near each other form a run, which pools its votes.
+    joins_the_last = (step.clip(0) < limits.pool) & framed & np.roll(framed, 1)
+    run = np.cumsum(~joins_the_last) - 1
     codes, labels = pd.factorize(np.r_[first, second])
-    run = np.cumsum(~((step.clip(0) < limits.pool) & framed & np.roll(framed, 1))) - 1
     votes = np.zeros((len(first), len(labels) + 1))
-    np.add.at(votes, (np.tile(run, 2), codes), np.r_[p1, p2 * close])
+    np.add.at(votes, (np.tile(run, 2), codes), np.r_[p1, np.where(close, p2, 0)])
     top = np.argsort(-votes, axis=1, kind="stable")[run, :2]
-    names = np.where(np.take_along_axis(votes[run], top, axis=1) > 0, np.r_[labels, [""]][top], "")
-    return np.where(framed, names[:, 0], NONE), np.where(framed, names[:, 1], "")
+    voted_for = np.take_along_axis(votes[run], top, axis=1) > 0
+    names = np.where(voted_for & framed[:, None], np.r_[labels, [""]][top], "")
+    return np.where(framed, names[:, 0], NONE), names[:, 1]
 
 
 def tagged(sentences: pd.DataFrame, measures: pd.DataFrame, limits: Thresholds) -> pd.DataFrame:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from framestudy import disk
 from framestudy.coding.sheet import write_sample
-from framestudy.corpus.joins import FACTS
+from framestudy.corpus.identity import FACTS
 from framestudy.spelling import caseless
 from framestudy.study.labels import population
 from framestudy.study.reading import read_entries

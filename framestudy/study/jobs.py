@@ -49,7 +49,7 @@ class Job:
         self.train["group"] = pd.factorize(self.train.group)[0]
         self.made_with = self.origin()
 
-    def origin(self) -> tuple[str, str | None]:
+    def origin(self) -> tuple[str, object]:
         return code_checksum(
             type(self).__module__, type(self.model).__module__
         ), self.model.provenance().get("revision")
@@ -96,7 +96,7 @@ def _attempt(job: Job) -> Result | Exception:
 
 
 def _entry(job: Job, scheduler: str | None) -> str:
-    # A cluster's hardware is not ours, so its results are kept apart.
+    # Other machines' hardware is not ours, so their results are kept apart.
     return cache.key(job.key, scheduler)
 
 

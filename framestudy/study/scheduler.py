@@ -1,8 +1,7 @@
-"""The `map` over jobs or chunks: here, or on a Dask cluster."""
+"""The `map` over jobs or chunks: here, or on other machines through a Dask scheduler."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any
 
 from framestudy.errors import InputError
 
@@ -34,9 +33,9 @@ def spread(function: Callable, items: Iterable, scheduler: str | None = None) ->
             yield under_way.popleft().result()
 
 
-def _same(value: Any) -> Any:
+def _same(value: object) -> object:
     return value
 
 
-def _call(function: Callable, item: Any) -> Any:
+def _call(function: Callable, item: object) -> object:
     return function(item)

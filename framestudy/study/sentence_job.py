@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from framestudy.frames import in_order
-from framestudy.models.base import NeuralModel
+from framestudy.models.neural import NeuralModel
 from framestudy.sentences.measures import measure, profile
 from framestudy.study import jobs
 from framestudy.study.folds import hold_out

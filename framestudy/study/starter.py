@@ -1,4 +1,4 @@
-"""`framestudy init`, and where the shipped notebooks and study files lie."""
+"""The notebooks and study files that come with the package, and a copy of them to start from."""
 
 from pathlib import Path
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import yaml
 
@@ -37,7 +36,7 @@ for kind, pattern in {"null": "~|null|Null|NULL|", "int": r"0|-?[1-9]\d*", "merg
     AsTyped.add_implicit_resolver(TAG + kind, re.compile(rf"(?:{pattern})\Z"), None)
 
 
-def read_study(path: Path) -> Any:
+def read_study(path: Path) -> object:
     """What stands under `study:`."""
     if not path.is_file():
         raise InputError(f"{path}: there is no such study file. `framestudy init` writes one.")

@@ -1,7 +1,6 @@
 """Files that hold one text each: plain text and Word."""
 
 from pathlib import Path
-from typing import Any
 
 from framestudy.corpus.formats.cells import MOST_CHARACTERS
 from framestudy.corpus.formats.textfiles import open_text
@@ -28,7 +27,7 @@ def read_word_document(path: Path) -> str:
     except Exception as error:  # a damaged zip, a missing part and bad XML each have a class
         raise InputError(f"{path.name} is not a whole Word document. Save it again.") from error
     # Runs stand at any depth: in links, tracked insertions, smart tags, fields, content controls.
-    paragraphs: dict[Any, list[str]] = {p: [] for p in body.xpath(f".//w:p[{SHOWN}]")}
+    paragraphs: dict[object, list[str]] = {p: [] for p in body.xpath(f".//w:p[{SHOWN}]")}
     for run in body.xpath(f".//w:p//w:r[{SHOWN}]"):
         paragraphs[next(run.iterancestors(qn("w:p")))].append(run.text)
     return "\n".join(map("".join, paragraphs.values()))

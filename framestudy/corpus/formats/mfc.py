@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from framestudy.codebook import mfc
 from framestudy.corpus.formats.cells import LEFT_OUT
@@ -16,7 +15,7 @@ HEADER = re.compile(r"\s*\S+[ \t]*(?:\r?\n)+primary[ \t]*(?:\r?\n){1,2}", re.IGN
 LAST_FRAME_CODE = 16
 
 
-def read_json(path: Path) -> Iterator[dict[str, Any]]:
+def read_json(path: Path) -> Iterator[dict[str, object]]:
     """The MFC maps ids to records. A plain list of records is read as the table that it is."""
     with open_text(path) as file:
         records = parse_json(file.read(), path.name)
@@ -34,7 +33,7 @@ def read_json(path: Path) -> Iterator[dict[str, Any]]:
             ) from error
 
 
-def _article(record: dict) -> dict[str, Any]:
+def _article(record: dict) -> dict[str, object]:
     name = mfc().parse
     header = HEADER.match(record["text"])
     shift = header.end() if header else 0

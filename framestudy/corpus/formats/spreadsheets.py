@@ -4,7 +4,9 @@ import zipfile
 from collections.abc import Collection, Iterator
 from itertools import compress
 from pathlib import Path
-from typing import Any
+from xml.etree.ElementTree import Element
+
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from framestudy.corpus.formats.cells import HEADER_WITHIN, Rows, find_header
 from framestudy.errors import InputError
@@ -14,9 +16,7 @@ WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
 ODS_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
 
-def _open(path: Path, only: str | None = None) -> dict[str, Any]:
-    from python_calamine import CalamineError, CalamineWorkbook
-
+def _open(path: Path, only: str | None = None) -> dict[str, CalamineSheet]:
     merged = path.suffix.lower() != ".ods"
     try:
         with CalamineWorkbook.from_path(path) as book:
@@ -28,11 +28,11 @@ def _open(path: Path, only: str | None = None) -> dict[str, Any]:
         ) from error
 
 
-def _values(sheet: Any) -> list[list[Any]]:
+def _values(sheet: CalamineSheet) -> list[list]:
     return sheet.to_python(skip_empty_area=False, preserve_errors=True)
 
 
-def _strings(sheet: Any) -> list[list[str]]:
+def _strings(sheet: CalamineSheet) -> list[list[str]]:
     """An error is the text that it shows, such as #N/A, so that it cannot pass for a blank."""
     from python_calamine import CellError
 
@@ -41,7 +41,7 @@ def _strings(sheet: Any) -> list[list[str]]:
     ]
 
 
-def typed_values(path: Path) -> Iterator[Any]:
+def typed_values(path: Path) -> Iterator[object]:
     return (value for sheet in _open(path).values() for row in _values(sheet) for value in row)
 
 
@@ -72,7 +72,7 @@ def read_workbook(path: Path, wanted: Collection[str], sheet: str | None) -> tup
     return rows[above], enumerate(rows[above + 1 :], above + 2)
 
 
-def _merged(path: Path, sheet: Any) -> list[tuple[int, int, int]]:
+def _merged(path: Path, sheet: CalamineSheet) -> list[tuple[int, int, int]]:
     """The first row, last row and column of each merged cell. Its value holds for all its rows."""
     if path.suffix.lower() == ".ods":
         return list(_merged_in_ods(path, sheet.name))
@@ -83,7 +83,7 @@ def _merged_in_ods(path: Path, sheet: str) -> Iterator[tuple[int, int, int]]:
     """calamine does not report these."""
     from defusedxml import ElementTree
 
-    def number(element: Any, name: str) -> int:
+    def number(element: Element, name: str) -> int:
         return int(element.get(f"{ODS_TABLE}number-{name}", 1))
 
     with zipfile.ZipFile(path) as archive:

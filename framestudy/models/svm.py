@@ -1,4 +1,4 @@
-"""The commonest frame, and the paper's support vector machines."""
+"""The paper's support vector machines."""
 
 from itertools import combinations
 
@@ -12,19 +12,6 @@ from sklearn.svm import SVC
 from framestudy.corpus.codebooks import Book
 from framestudy.errors import InputError
 from framestudy.models.base import Model, Notes
-
-
-class Majority(Model):
-    """The training set's commonest frame."""
-
-    def __init__(self, codebook: Book = None) -> None:
-        self.codebook = codebook
-
-    def _fit(self, rows: pd.DataFrame) -> None:
-        self.counts_ = np.bincount(rows.target)
-
-    def _scores(self, texts: list[str]) -> tuple[np.ndarray, Notes]:
-        return np.tile(self.counts_, (len(texts), 1)), {}
 
 
 class SVM(Model):
@@ -47,11 +34,12 @@ class SVM(Model):
         svc.fit(bags, rows.target)
         support = svc.support_vectors_
         self.support_ = {part: getattr(support, part) for part in ("data", "indices", "indptr")}
-        # Each pair of frames holds a contest. scikit-learn reverses the sign where there is only
-        # one.
+        # Each pair of frames holds a contest. With only one, scikit-learn reverses the sign.
         sign = -1 if len(self.classes_) == 2 else 1
         dual, owner = svc.dual_coef_.toarray(), rows.target.to_numpy()[svc.support_]
-        pairs = [dual[b - 1] * (owner == a) + dual[a] * (owner == b) for a, b in self._pairs()]
+        pairs = [
+            np.select([owner == a, owner == b], [dual[b - 1], dual[a]]) for a, b in self._pairs()
+        ]
         self.weights_, self.intercepts_ = sign * np.array(pairs).T, sign * svc.intercept_
 
     def _pairs(self) -> np.ndarray:

@@ -1,0 +1,34 @@
+"""`codebook`: `hybrid` without any training."""
+
+import numpy as np
+import pandas as pd
+
+from framestudy.errors import InputError
+from framestudy.models import ridge
+from framestudy.models.hybrid import Hybrid
+
+UNTRAINED = (
+    "These labels come from the codebook alone, with no coded text, and are rough: expect half of "
+    "them to be wrong. Code a sample, and train on it, before you rely on them."
+)
+
+
+class CodebookOnly(Hybrid):
+    """The frame whose description and examples lie nearest. Coded texts only set its confidence."""
+
+    needs_training, adapts = False, False
+
+    def _classes(self, coded: np.ndarray) -> np.ndarray:
+        if strange := set(coded) - set(self.book().frames):
+            raise InputError(
+                f'"{min(strange)}" is not in the codebook. Name the one that it is in.'
+            )
+        return super()._classes(coded)
+
+    def _fit(self, rows: pd.DataFrame) -> None:
+        super()._fit(rows[:0])
+        if len(rows):
+            rows = rows.sample(min(len(rows), ridge.MOST_TUNED), random_state=0)
+            scores = self.read(rows.text.tolist())[0] / self.sharpness_
+            self.sharpness_ = ridge.calibrate(scores, rows.target.to_numpy())[0]
+            self.tables_.clear()

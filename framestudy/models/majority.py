@@ -1,0 +1,20 @@
+"""The commonest frame: what any model has to beat."""
+
+import numpy as np
+import pandas as pd
+
+from framestudy.corpus.codebooks import Book
+from framestudy.models.base import Model, Notes
+
+
+class Majority(Model):
+    """The training set's commonest frame."""
+
+    def __init__(self, codebook: Book = None) -> None:
+        self.codebook = codebook
+
+    def _fit(self, rows: pd.DataFrame) -> None:
+        self.counts_ = np.bincount(rows.target)
+
+    def _scores(self, texts: list[str]) -> tuple[np.ndarray, Notes]:
+        return np.tile(self.counts_, (len(texts), 1)), {}
