@@ -187,3 +187,16 @@ def test_a_jobs_key_follows_its_own_models_code_and_no_other(tmp_path):
     same, changed = keys_after(svm="# A comment.", hybrid="BALANCE = 1", lexicon="RAREST = 0")
     assert same == svm and changed != lexicon
     assert keys_after(base="Notes = dict")[0] != svm
+
+
+def test_a_functions_arguments_arrive_as_they_were_meant(tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "from sklearn.dummy import DummyClassifier\n"
+        "def make(codebook, language='en', **more):\n"
+        "    return DummyClassifier(constant=[len(codebook.frames), language, more])"
+    )
+    entry = '{model: "mine:make", language: no, C: 0.5, rate: 1e-3, lower: false, n: [1, 2]}'
+    (tmp_path / "study.yml").write_text(f"study: {{corpora: t.csv, models: [{entry}]}}")
+    [model] = load_study(tmp_path / "study.yml").models.values()
+    more = {"C": 0.5, "rate": 0.001, "lower": False, "n": [1, 2]}
+    assert model.estimator.constant == [15, "no", more]

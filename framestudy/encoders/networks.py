@@ -34,7 +34,8 @@ def pool(states: Tensor, mask: Tensor, how: str) -> Tensor:
     if how == "first":
         return states[:, 0].float()
     if how == "last":
-        return mean(states, mask * (mask.cumsum(1) == mask.sum(1, keepdim=True)))
+        before_the_last = mask.cumsum(1) < mask.sum(1, keepdim=True)
+        return mean(states, mask.masked_fill(before_the_last, 0))
     if how == "max":
         return states.float().masked_fill(mask[..., None] == 0, -torch.inf).amax(1)
     return mean(states, mask)

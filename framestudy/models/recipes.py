@@ -1,8 +1,10 @@
 """Calling the function that a study names as "mine:make", in the user's file mine.py."""
 
 import inspect
+import re
 import sys
 import traceback
+from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
 
@@ -12,6 +14,8 @@ from framestudy.errors import InputError
 from framestudy.spelling import suggest
 
 MODULE = "own_models"
+DECIMAL = re.compile(r"[+-]?(\d*\.\d+|\d+\.\d*|\d+(?=e))(e[+-]?\d+)?", re.IGNORECASE)
+SWITCHES = {"true": True, "false": False, "yes": True, "no": False, "on": True, "off": False}
 
 
 def is_recipe(name: str) -> bool:
@@ -32,9 +36,8 @@ def follow_recipe(name: str, folder: Path, codebook: Book, settings: dict[str, o
             own = [key for key in functions if getattr(functions[key], "__module__", "") == MODULE]
             hint = suggest(function_name, own)
             raise InputError(f'{path.name} has no function "{function_name}". {hint}')
-        if "codebook" in inspect.signature(functions[function_name]).parameters:
-            settings = settings | {"codebook": load_codebook(codebook)}
-        return functions[function_name](**settings)
+        function = functions[function_name]
+        return function(**_arguments(function, settings, codebook))
     except InputError:
         raise
     except Exception as error:  # the user's code may raise anything
@@ -42,6 +45,28 @@ def follow_recipe(name: str, folder: Path, codebook: Book, settings: dict[str, o
         lines = [f", line {step.lineno}" for step in steps if step.filename == str(path)]
         where = path.name + (lines[-1] if lines else "")
         raise InputError(f"{where}: {type(error).__name__}: {error}") from error
+
+
+def _arguments(function: Callable, settings: dict[str, object], codebook: Book) -> dict:
+    """A study file keeps 0.5 and false as words. So does an argument whose default is a string."""
+    parameters = inspect.signature(function).parameters
+    words = {
+        name for name, p in parameters.items() if isinstance(p.default, str) or p.annotation is str
+    }
+    arguments = {key: value if key in words else _meant(value) for key, value in settings.items()}
+    if "codebook" in parameters:
+        arguments["codebook"] = load_codebook(codebook)
+    return arguments
+
+
+def _meant(value: object) -> object:
+    if isinstance(value, list):
+        return [_meant(item) for item in value]
+    if isinstance(value, dict):
+        return {key: _meant(item) for key, item in value.items()}
+    if not isinstance(value, str):
+        return value
+    return float(value) if DECIMAL.fullmatch(value) else SWITCHES.get(value.lower(), value)
 
 
 def _run(path: Path) -> dict:
