@@ -1,6 +1,8 @@
 """Accuracy against time on the same splits: python benchmarks/accuracy.py DATA"""
 
+import re
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -16,6 +18,11 @@ from sklearn.svm import LinearSVC
 import framestudy
 from framestudy.settings import REGIMES
 
+ISSUES = re.compile(
+    r"\b(gun|handgun|firearm|rifle|shoot|second amendment|(im)?migra|border|asylum|refugee|deport"
+    r"|visa|undocumented|newcomer)",
+    re.IGNORECASE,
+)
 FEW = ", 200 labels"
 MODELS = ["majority", "svm", "weighted-svm", "lexicon", "roberta", "linear SVM", "codebook"]
 MODELS += ["hybrid, no examples", "hybrid", "hybrid, fp32", "tuned", "SetFit" + FEW, "hybrid" + FEW]
@@ -85,6 +92,28 @@ def compare_models(corpus):
     )
     draw(accuracy.mean(axis=1), {name: both.sum() for name, both in seconds.items()})
     return seconds["roberta"], rows[rows.model == "roberta"]
+
+
+def examples_on_the_issues(corpus):
+    """What it costs to take the examples that speak of the tested issues out of `mfc`."""
+    whole = framestudy.load_codebook()
+    rows = [
+        replace(row, examples=tuple(text for text in row.examples if not ISSUES.search(text)))
+        for row in whole.rows
+    ]
+    table = []
+    for name in ("codebook", "hybrid"):
+        for book in (whole, replace(whole, rows=tuple(rows))):
+            tested = []
+            for source in splits.SOURCES:
+                train, test = splits.split(corpus, source)
+                model = framestudy.make_model(name, book).fit(train.text, train.frame)
+                tested.append(test[["regime", "frame"]].assign(predicted=model.predict(test.text)))
+            accuracy = 100 * framestudy.score(pd.concat(tested)).set_index("regime").accuracy
+            examples = sum(len(row.examples) for row in book.rows)
+            table.append([name, examples, *accuracy[REGIMES], accuracy.mean()])
+    columns = ["model", "examples", *REGIMES, "mean"]
+    record.write("examples", pd.DataFrame(table, columns=columns).round(1))
 
 
 def draw(accuracy, seconds):
@@ -188,5 +217,6 @@ if __name__ == "__main__":
     folder = sys.argv[1]
     corpus = splits.load(folder)
     whole_study(folder, corpus, *compare_models(corpus))
+    examples_on_the_issues(corpus)
     calibration(corpus)
     adapting(corpus)

@@ -15,9 +15,9 @@ PLUMBING = {
     "framestudy.errors",
     "framestudy.fingerprint",
     "framestudy.settings",
+    "framestudy.snapshot",
     "framestudy.corpus.codebooks",
     "framestudy.corpus.formats.records",
-    "framestudy.corpus.snapshot",
     "framestudy.study.scheduler",
 }
 

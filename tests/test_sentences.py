@@ -107,7 +107,7 @@ def test_a_planted_off_topic_sentence_gets_none(tmp_path):
     assert out.predicted.tolist() == ["Crime", "none", "Health", "", "Health"]
     assert texts[0][int(out.start[1]) : int(out.end[1])] == "My cat likes jam."
     twins = pd.Series([UNSEEN["Health"]] * 3, list("aab"))
-    assert measure(model, twins).labels.step.round(6).tolist() == [np.inf, 0, np.inf]
+    assert measure(model, twins).measures.step.round(6).tolist() == [np.inf, 0, np.inf]
 
 
 @pytest.mark.parametrize(

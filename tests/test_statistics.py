@@ -403,7 +403,7 @@ def test_a_heavy_stratum_that_is_mostly_irrelevant_is_covered():
     rng, covered = np.random.default_rng(0), []
     for _ in range(1000):
         cell = stratified(rng, [1800, 200], 15, [0.9, 0.1], 0.7, 0)
-        cell.frames[:15] *= rng.random((15, 1)) < 0.1
+        cell.coding[:15] *= rng.random((15, 1)) < 0.1
         _, low, high = corrected(cell)
         covered.append(low[0] <= (180 * 0.9 + 200 * 0.1) / 380 <= high[0])
     assert np.mean(covered) >= 0.93

@@ -1,1 +1,1 @@
-"""Outside any study: train a model, and label an archive with it."""
+"""With no report: train a model, and label an archive with it."""

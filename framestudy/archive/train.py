@@ -65,7 +65,7 @@ def train(
 
 
 def _tune(model: NeuralModel, coded: CodedSentences) -> None:
-    trial = Trial(measure(model, coded.texts).labels, coded)
+    trial = Trial(measure(model, coded.texts).measures, coded)
     model.sentences_["thresholds"] = trial.best("evidence", np.ones(len(coded.texts), bool))
 
 

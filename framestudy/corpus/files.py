@@ -16,6 +16,9 @@ from framestudy.corpus.sheets import design_rows
 from framestudy.errors import InputError, refuse
 from framestudy.spelling import suggest
 
+# Hidden files, Office's lock files, the MFC's code list, and a folder's own description.
+NO_TEXTS = re.compile(r"(?i)(^|/)(\.|~\$|codes\.json$|readme\.)")
+
 
 def expand(
     path: Input | str | list | tuple, base: Path, besides: Collection[Path] = ()
@@ -42,21 +45,17 @@ def expand(
         files = list(root.glob(str(given.relative_to(fixed)))) if given != fixed else []
     ours = outputs.of_reports_and_models(files, root)
     skipped = {other.resolve() for other in [*besides, *ours]}
-    named = {
-        name: file
-        for file in sorted(files)
-        if file.is_file()
-        and file.suffix.lower() in readable_suffixes() | UNREADABLE
-        and not re.search(
-            r"(?i)(^|/)(\.|~\$|codes\.json$|readme\.)", name := file.relative_to(root).as_posix()
-        )
-        and file.resolve() not in skipped
-    }
+    named: dict[str, Input] = {}
+    for file in sorted(files):
+        name = file.relative_to(root).as_posix()
+        known = file.is_file() and file.suffix.lower() in readable_suffixes() | UNREADABLE
+        if known and not NO_TEXTS.search(name) and file.resolve() not in skipped:
+            named[name] = file
     if not named:
         beside = [file.name for file in (base / given).parent.glob("*")]
         near = suggest(given.name, beside) if beside else "Check the folder's name."
         raise InputError(f"{path}: there is no such file, or none that can be read. {near}")
-    return without_earlier_output(dict(named))
+    return without_earlier_output(named)
 
 
 def without_earlier_output(inputs: dict[str, Input]) -> dict[str, Input]:

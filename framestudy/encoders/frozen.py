@@ -10,9 +10,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from framestudy import cache
+from framestudy import cache, snapshot
 from framestudy.codebook import mfc
-from framestudy.corpus import snapshot
 from framestudy.encoders import int8
 from framestudy.encoders.checkpoints import Checkpoint, origin
 from framestudy.encoders.hardware import Hardware, hardware

@@ -59,12 +59,12 @@ class Pooled(nn.Module):
 class Classifier(nn.Module):
     """The paper's network: a logit for each frame, followed by the summary token's last state."""
 
-    def __init__(self, body: PreTrainedModel, frames: int, causal: bool) -> None:
+    def __init__(self, body: PreTrainedModel, n_frames: int, causal: bool) -> None:
         super().__init__()
         width = body.config.hidden_size
         self.body = body
         self.summary = "last" if causal or body.config.model_type == "xlnet" else "first"
-        self.hidden, self.output = nn.Linear(width, width), nn.Linear(width, frames)
+        self.hidden, self.output = nn.Linear(width, width), nn.Linear(width, n_frames)
         self.dropout = nn.Dropout(0.1)
         for layer in self.hidden, self.output:
             nn.init.normal_(layer.weight, std=0.02)

@@ -97,13 +97,13 @@ class Hybrid(NeuralModel):
         vectors, counts = self._encoder().embed(texts).pooled(), BAGS.transform(texts)
         self._place_frames(described, examples, vectors[len(rows) :, 0])
         self._fit_features(vectors, counts)
-        frames = len(self.classes_)
-        self.dense_ = np.zeros((vectors.shape[2], frames), np.float32)
-        self.sparse_ = np.zeros((len(self.hashes_), frames), np.float32)
-        self.offset_, self.sharpness_ = np.zeros(frames), ridge.USUAL_SHARPNESS
+        n_frames = len(self.classes_)
+        self.dense_ = np.zeros((vectors.shape[2], n_frames), np.float32)
+        self.sparse_ = np.zeros((len(self.hashes_), n_frames), np.float32)
+        self.offset_, self.sharpness_ = np.zeros(n_frames), ridge.USUAL_SHARPNESS
         if len(rows) or len(examples):
             features = self._dense(vectors), self._sparse(counts), self._prior(vectors)
-            problem = ridge.Problem(*features, *_roles(rows, examples))
+            problem = ridge.Problem(*features, **_roles(rows, examples))
             penalty, self.sharpness_ = ridge.tune(problem)
             self.dense_, self.sparse_, self.offset_ = ridge.solve(problem, penalty)
             self.tables_["settings"] = {"penalty": [penalty], "sharpness": [self.sharpness_]}
@@ -179,18 +179,18 @@ class Hybrid(NeuralModel):
         )
 
 
-def _roles(rows: pd.DataFrame, examples: pd.DataFrame) -> tuple[np.ndarray, ...]:
-    """Target, weight, group, coded and focus, for the texts and then the examples."""
+def _roles(rows: pd.DataFrame, examples: pd.DataFrame) -> dict[str, np.ndarray]:
+    """The part that each row has in a `ridge.Problem`: the texts, and then the examples."""
     target = rows.target.to_numpy()
     focus = rows.focus.to_numpy(bool) & ~rows.focus.all()
     weight = np.bincount(target)[target] ** -BALANCE
     weight = np.where(focus, 1, weight / weight.mean()) if len(rows) else weight
     groups = pd.factorize(rows.group)[0] if "group" in rows else copy_groups(rows.text)
     more = len(examples)
-    return (
-        np.r_[target, examples.target],
-        np.r_[weight, np.full(more, EXAMPLE_WEIGHT)],
-        np.r_[groups, len(rows) + np.arange(more)],
-        np.arange(len(rows) + more) < len(rows),
-        np.r_[focus, np.zeros(more, bool)],
-    )
+    return {
+        "target": np.r_[target, examples.target],
+        "weight": np.r_[weight, np.full(more, EXAMPLE_WEIGHT)],
+        "group": np.r_[groups, len(rows) + np.arange(more)],
+        "coded": np.arange(len(rows) + more) < len(rows),
+        "focus": np.r_[focus, np.zeros(more, bool)],
+    }

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, clone
 
-from framestudy.corpus import snapshot
+from framestudy import snapshot
 from framestudy.corpus.codebooks import Book
 from framestudy.errors import InputError
 from framestudy.models.base import Model, Verdicts, without_probabilities

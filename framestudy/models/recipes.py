@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
 
-from framestudy.corpus import snapshot
+from framestudy import snapshot
 from framestudy.corpus.codebooks import Book, load_codebook
 from framestudy.errors import InputError
 from framestudy.spelling import suggest

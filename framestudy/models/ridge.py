@@ -32,8 +32,8 @@ class Problem:
         return Problem(*(column[rows] for column in vars(self).values()))
 
     def residual(self) -> np.ndarray:
-        frames = self.prior.shape[1]
-        return np.eye(frames)[self.target] - 1 / frames - self.prior
+        n_frames = self.prior.shape[1]
+        return np.eye(n_frames)[self.target] - 1 / n_frames - self.prior
 
     def weights(self, duals: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         duals = duals.astype(np.float32)

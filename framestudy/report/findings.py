@@ -8,7 +8,7 @@ from framestudy.corpus.rules import ONLY
 from framestudy.models.codebook_only import UNTRAINED
 from framestudy.stats.scores import TARGET, percent
 from framestudy.stats.shares import ALL, FEWEST_CODED, UNKNOWN, share_differences
-from framestudy.stats.significance import conclusions
+from framestudy.stats.significance import LEVEL, conclusions
 from framestudy.study.regimes import MEANINGS
 
 FEWEST_SCORED, WIDEST = 10, 0.55  # fewer distinct texts than that give a wider interval
@@ -103,8 +103,12 @@ def on_scores(scores: pd.DataFrame) -> list[str]:
         if best.n < FEWEST_SCORED or best.accuracy_high - best.accuracy_low > WIDEST:
             found.append(f"{where}: there are too few distinct texts to say how models do.")
             continue
-        verdict = "above" if best.accuracy_low > best.commonest else "not clearly above"
-        verdict = verdict if best.accuracy > best.commonest else "no better than"
+        if best.accuracy_low > best.commonest:
+            verdict = "above"
+        elif best.accuracy > best.commonest:
+            verdict = "not clearly above"
+        else:
+            verdict = "no better than"
         found.append(
             f"{where}, with {texts(best.n)}: the highest accuracy is that of "
             f"{' and '.join(part.model[part.accuracy == best.accuracy])}, "
@@ -115,15 +119,11 @@ def on_scores(scores: pd.DataFrame) -> list[str]:
 
 
 def on_differences(comparisons: pd.DataFrame) -> list[str]:
-    found = []
-    for (model, reference), part in conclusions(comparisons).groupby(
-        ["model", "reference"], sort=False
-    ):
-        counts = ", ".join(
-            f"{verdict} in {n}" for verdict, n in part.verdict.value_counts().items()
-        )
-        found.append(f"{model} against {reference}: {counts} of {len(part)}.")
-    unsure = conclusions(comparisons).query("verdict == 'cannot tell' and test == 'corrected t'")
+    found, tests = [], conclusions(comparisons)
+    for (model, reference), part in tests.groupby(["model", "reference"], sort=False):
+        counts = [f"{verdict} in {n}" for verdict, n in part.verdict.value_counts().items()]
+        found.append(f"{model} against {reference}: {', '.join(counts)} of {len(part)}.")
+    unsure = tests[(tests.p_adjusted >= LEVEL) & tests.test.eq("corrected t")]
     if (unsure.difference.abs() > 0.1).any():
         found.append(
             "A gap of over 10 points in SISC cannot be told from chance. The test across folds is "

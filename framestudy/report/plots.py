@@ -78,6 +78,10 @@ def _panels(
     return figure, [(axes, part) for axes, (_, part) in zip(grid, parts, strict=False)]
 
 
+def _across(panels: int) -> int:
+    return 2 if panels == 4 else 3
+
+
 def _look(number: int) -> dict:
     return {"color": SERIES[number % 8], "marker": MARKERS[number % 8]}
 
@@ -107,7 +111,7 @@ def plot_scores(scores: pd.DataFrame) -> Figure:
     groups = scores.drop(columns=["model", *SCORES]).to_numpy()
     names = pd.Series([" · ".join(map(str, group)) for group in groups], scores.index)
     reach = max(scores.accuracy_high.max(), scores.commonest.max())
-    across = 2 if names.nunique() == 4 else 3
+    across = _across(names.nunique())
     figure, panels = _panels(
         scores, names, alt, 0.65 + 0.17 * len(models), across, sharex=True, sharey=True
     )
@@ -321,7 +325,7 @@ def plot_trends(
         return None
     groups, periods = _largest_groups(shares), sorted(shares.period.unique())
     alt = "Frame shares over time by group: raw counts, and corrected shares with 95% intervals."
-    across = 1 if width < 5 else 2 if len(frames) == 4 else 3
+    across = 1 if width < 5 else _across(len(frames))
     figure, panels = _panels(shares, "frame", alt, 1.6, across, width, sharex=True, sharey=True)
     ticks = range(0, len(periods), math.ceil(len(periods) / 8))
     for axes, part in panels:

@@ -11,7 +11,7 @@ import pandas as pd
 from nbformat import NotebookNode
 from tqdm import tqdm
 
-from framestudy.corpus import snapshot
+from framestudy import snapshot
 from framestudy.corpus.writing import to_csv
 from framestudy.errors import InputError
 from framestudy.report import publish
@@ -101,6 +101,7 @@ def _next_notebook(executed: Iterator[NotebookNode], page: Run) -> NotebookNode:
     try:
         return next(executed)
     except PapermillExecutionError as error:
+        # Only the words of an error come back from a kernel.
         if f"[Errno {errno.ENOSPC}]" in str(error.evalue):
             raise OSError(errno.ENOSPC, error.evalue) from error
         raise NotebookFailed(

@@ -43,7 +43,7 @@ class Site:
             elif "parameters" not in tags:
                 shown.append(cell)
         nbformat.write(notebook, self.folder / f"{run.name}.ipynb")
-        self.write(run.name, run.heading, shown)
+        self.write(run.name, run.heading, _with_silent_cells_joined(shown))
 
     def write(self, name: str, heading: str, cells: list[NotebookNode]) -> None:
         """The study's note goes under the first cell, which has the page's title."""
@@ -57,3 +57,13 @@ class Site:
 
 def html_cell(markup: str) -> NotebookNode:
     return new_code_cell(outputs=[new_output("display_data", {"text/html": markup})])
+
+
+def _with_silent_cells_joined(cells: list[NotebookNode]) -> list[NotebookNode]:
+    """Code that shows nothing is shown together with the code that follows it."""
+    joined: list[NotebookNode] = []
+    for cell in cells:
+        if joined and joined[-1].get("outputs") == [] and cell.cell_type == "code":
+            cell = new_code_cell(f"{joined.pop().source}\n\n{cell.source}", outputs=cell.outputs)
+        joined.append(cell)
+    return joined

@@ -7,7 +7,7 @@ import pandas as pd
 
 from framestudy.settings import REGIMES
 from framestudy.spelling import cell
-from framestudy.stats.comparisons import in_regime_order
+from framestudy.stats.transfer import in_regime_order
 
 FRACTIONS = re.compile(
     r"accuracy.*|commonest|share|raw|low|high|difference|relative|unanimous|width|confidence|.*right"

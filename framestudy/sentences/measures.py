@@ -1,6 +1,7 @@
 """What a model can tell of each sentence: its likeliest frames, and how sure a sign they are."""
 
 from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,11 +10,18 @@ from sklearn.preprocessing import normalize
 
 from framestudy.codebook import mfc
 from framestudy.errors import InputError
-from framestudy.models.base import Model, Verdicts
+from framestudy.models.base import Model
 from framestudy.models.neural import NeuralModel
 from framestudy.sentences.split import split_sentences
 
 MOST_PROFILED = 1200
+
+
+class Measured(NamedTuple):
+    """`measures` has all that the rules need. `probabilities` is sentences × frames."""
+
+    measures: pd.DataFrame
+    probabilities: pd.DataFrame
 
 
 def need_embeddings(model: Model) -> NeuralModel:
@@ -100,8 +108,8 @@ def profile_of(model: NeuralModel) -> dict:
     return model.sentences_
 
 
-def measure(model: NeuralModel, sentences: pd.Series) -> Verdicts:
-    """As `labels`, all that the rules need. The sentences' index names each one's text."""
+def measure(model: NeuralModel, sentences: pd.Series) -> Measured:
+    """For sentences in order, whose index names each one's text."""
     known = profile_of(model)
     chances, embeddings, cues = _read(model, sentences.tolist(), known["merged"])
     ranked = np.argsort(-chances.to_numpy(), axis=1, kind="stable")
@@ -116,4 +124,4 @@ def measure(model: NeuralModel, sentences: pd.Series) -> Verdicts:
     table["evidence"] = cues.mean(axis=1)
     from_the_last = 1 - (embeddings * np.roll(embeddings, 1, axis=0)).sum(axis=1)
     table["step"] = np.where(follows, from_the_last, np.inf)
-    return Verdicts(table, chances)
+    return Measured(table, chances)

@@ -41,16 +41,21 @@ def tag(measures: pd.DataFrame, limits: Thresholds) -> tuple[np.ndarray, np.ndar
     )
     framed = (evidence >= limits.evidence) & (p1 >= limits.confidence) & (sigma <= limits.sigma)
     close = ((p1 - p2) / p1 < limits.gap) & (first != second)
-    # Framed neighbours that lie near each other form a run, which pools its votes.
+    # Framed neighbours that lie near each other form a run.
     joins_the_last = (step.clip(0) < limits.pool) & framed & np.roll(framed, 1)
     run = np.cumsum(~joins_the_last) - 1
-    codes, labels = pd.factorize(np.r_[first, second])
-    votes = np.zeros((len(first), len(labels) + 1))
-    np.add.at(votes, (np.tile(run, 2), codes), np.r_[p1, np.where(close, p2, 0)])
+    top, also = _pooled(run, np.r_[first, second], np.r_[p1, np.where(close, p2, 0)])
+    return np.where(framed, top, NONE), np.where(framed, also, "")
+
+
+def _pooled(run: np.ndarray, frames: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The two frames with most weight in each sentence's run, from all firsts, then all seconds."""
+    codes, names = pd.factorize(frames)
+    votes = np.zeros((len(run), len(names) + 1))
+    np.add.at(votes, (np.tile(run, 2), codes), weights)
     top = np.argsort(-votes, axis=1, kind="stable")[run, :2]
     voted_for = np.take_along_axis(votes[run], top, axis=1) > 0
-    names = np.where(voted_for & framed[:, None], np.r_[labels, [""]][top], "")
-    return np.where(framed, names[:, 0], NONE), names[:, 1]
+    return np.where(voted_for, np.r_[names, [""]][top], "").T
 
 
 def tagged(sentences: pd.DataFrame, measures: pd.DataFrame, limits: Thresholds) -> pd.DataFrame:
@@ -69,7 +74,7 @@ def tag_texts(
     found = split_sentences(texts, language)
     if len(found):
         limits = Thresholds(**profile_of(model).get("thresholds") or DEFAULTS["evidence"]._asdict())
-        found = tagged(found, measure(model, found.set_index("number").text).labels, limits)
+        found = tagged(found, measure(model, found.set_index("number").text).measures, limits)
     found = found.astype({"start": "Int64", "end": "Int64"})
     return (
         names.join(found.set_index("number"))

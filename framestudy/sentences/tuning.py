@@ -104,7 +104,7 @@ class Trial:
                 best = self._scores(counts, among)[self.goal].idxmax()
                 rows.append(self._scores(counts[[best]], ~among).assign(rule=name))
                 if name == rule:
-                    rate = counts[best, ~among, 0, 1].mean()
+                    rate = np.mean(tag(self.measures, grid[best])[0][~among] == NONE)
                     silent = np.random.default_rng([split, 1]).random(len(among)) < rate
                     first, second = tag(self.measures, Thresholds(gap=grid[best].gap))
                     blind = self._counts(

@@ -1,12 +1,10 @@
-"""Setting models against one another, and a model's regimes against one another."""
+"""Setting models against a reference, on the same texts."""
 
 from collections.abc import Iterator
 
-import numpy as np
 import pandas as pd
 
 from framestudy.errors import InputError
-from framestudy.settings import REGIMES, SAME_CONTEXT
 from framestudy.spelling import caseless, need_column, suggest
 from framestudy.stats.marks import marks
 from framestudy.stats.scores import TARGET
@@ -52,34 +50,3 @@ def _tests(marked: pd.DataFrame, reference: str | None) -> Iterator[dict]:
             several = paired.index.get_level_values("fold").nunique() > 1
             for test in across_folds(paired) if several else [on_one_set(paired)]:
                 yield {"model": model, "reference": against, **vars(test)}
-
-
-def of_best(predictions: pd.DataFrame) -> pd.DataFrame:
-    """The predictions of the most accurate model, of those that ran in the same, most regimes."""
-    if predictions.empty:
-        return predictions
-    ran = predictions.groupby("model", sort=False).regime.agg(frozenset)
-    widest = max(ran, key=lambda regimes: (len(regimes), "SISC" in regimes))
-    rivals = marks(predictions[predictions.model.isin(ran.index[ran == widest])]).texts
-    best = rivals.groupby("model", sort=False).right.sum().idxmax()
-    return predictions[predictions.model == best]
-
-
-def accuracy_drops(scores: pd.DataFrame) -> pd.DataFrame:
-    """The change in accuracy from each issue's easiest regime to each harder one."""
-    rows = []
-    for (issue, model), part in in_regime_order(scores).groupby(["issue", "model"], sort=False):
-        for row in part.itertuples():
-            # One other context is no baseline for another.
-            first = part[part.regime.isin(SAME_CONTEXT) | part.context.eq(row.context)].iloc[0]
-            change = row.accuracy - first.accuracy
-            relative = change / first.accuracy if first.accuracy else np.nan
-            if row.regime != first.regime:
-                step = first.regime, row.regime, 100 * change, relative
-                rows.append((issue, row.context, model, *step))
-    columns = ["issue", "context", "model", "from", "to", "points", "relative"]
-    return pd.DataFrame(rows, columns=columns)
-
-
-def in_regime_order(table: pd.DataFrame) -> pd.DataFrame:
-    return table.sort_values("regime", key=lambda regime: regime.map(REGIMES.index), kind="stable")

@@ -12,41 +12,42 @@ TINY = 1e-12
 
 @dataclass
 class Cell:
-    """`labels` has a row for each text, and `frames` and `weights` one for each that is `coded`.
+    """`labels` has a row for each text, and `coding` and `weights` one for each that is `coded`.
 
     Both tables have a column for each frame. A weight is the part of the cell that a coded text
     stands for. `clusters` numbers each text's cluster from 0.
     """
 
     labels: np.ndarray
-    frames: np.ndarray
+    coding: np.ndarray
     coded: np.ndarray
     weights: np.ndarray
     clusters: np.ndarray
 
+    def mean(self, values: np.ndarray) -> np.ndarray:
+        """Over the whole cell, as estimated from values of the coded texts."""
+        return (self.weights[:, None] * values).sum(axis=0)
+
+    @property
+    def relevant(self) -> np.ndarray:
+        """How much of each coded text has a frame, as a column."""
+        return self.coding.sum(axis=1, keepdims=True)
+
 
 def corrected(cell: Cell) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each frame's share, and the two ends of its 95% interval (Angelopoulos et al. 2023)."""
-    # An irrelevant text is in neither part of the ratio, so it moves no share.
-    relevant = cell.frames.sum(axis=1, keepdims=True)
-    weights = cell.weights[:, None]
-    relevant_part = (weights * relevant).sum()
-    alone = (weights * cell.frames).sum(axis=0) / relevant_part
-    frames = (cell.frames - alone * relevant) / relevant_part
-    in_sample = (weights * cell.labels[cell.coded]).sum(axis=0)
-    labels, in_cell = cell.labels[cell.coded] - in_sample, cell.labels.mean(axis=0)
-
-    size = 1 / ((weights * relevant / relevant_part) ** 2).sum()  # Kish's effective size
-    slope = _slope(frames, labels, weights).clip(0, 1 / relevant_part)
-    slope[size * np.minimum(alone, 1 - alone) < FEWEST_SEEN - 1e-6] = 0
-    share = (alone + slope * (in_cell - in_sample)).clip(0, 1)
+    sample_share, coding_residuals = _ratio(cell)
+    in_sample, in_cell = cell.mean(cell.labels[cell.coded]), cell.labels.mean(axis=0)
+    label_residuals = cell.labels[cell.coded] - in_sample
+    slope = _slope(cell, coding_residuals, label_residuals)
+    rarer_side = np.minimum(sample_share, 1 - sample_share)
+    slope[_effective_size(cell) * rarer_side < FEWEST_SEEN - 1e-6] = 0
+    share = (sample_share + slope * (in_cell - in_sample)).clip(0, 1)
     share /= share.sum()
 
-    # What each text adds to the estimate: its label, and if it is coded, its label's error.
-    influence = slope * (cell.labels - in_cell) / len(cell.labels)
-    influence[cell.coded] += weights * (frames - slope * labels)
+    influence = _influence(cell, slope, errors=coding_residuals - slope * label_residuals)
     variance = (influence**2).sum(axis=0)
-    heaviest = weights.max() / relevant_part
+    heaviest = cell.weights.max() / cell.mean(cell.relevant).item()
     if cell.clusters.max() + 1 < len(cell.clusters):
         variance, heaviest = _clustered(cell, influence, share, heaviest)
     # How far off a text would be whose frame is missed, or is wrongly given.
@@ -56,9 +57,33 @@ def corrected(cell: Cell) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return share, low, high
 
 
-def _slope(frames: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> np.ndarray:
+def _ratio(cell: Cell) -> tuple[np.ndarray, np.ndarray]:
+    """The sample's own shares among relevant texts, and each coded text's linearised residual.
+
+    An irrelevant text is in neither part of the ratio, so it moves no share.
+    """
+    relevant_part = cell.mean(cell.relevant)
+    share = cell.mean(cell.coding) / relevant_part
+    return share, (cell.coding - share * cell.relevant) / relevant_part
+
+
+def _slope(cell: Cell, coding: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """How well the labels track each frame: a weighted regression through centred columns."""
-    return (weights * frames * labels).sum(axis=0) / ((weights * labels**2).sum(axis=0) + TINY)
+    slope = cell.mean(coding * labels) / (cell.mean(labels**2) + TINY)
+    return slope.clip(0, 1 / cell.mean(cell.relevant))
+
+
+def _effective_size(cell: Cell) -> float:
+    """Kish's, of the relevant coded texts."""
+    weights = cell.weights[:, None] * cell.relevant
+    return 1 / ((weights / weights.sum()) ** 2).sum()
+
+
+def _influence(cell: Cell, slope: np.ndarray, errors: np.ndarray) -> np.ndarray:
+    """What each text adds to the estimate: its label, and if it is coded, its label's error."""
+    influence = slope * (cell.labels - cell.labels.mean(axis=0)) / len(cell.labels)
+    influence[cell.coded] += cell.weights[:, None] * errors
+    return influence
 
 
 def _upper_end(
@@ -88,10 +113,10 @@ def _clustered(
     effect = np.maximum(effect, 1) * unsure
     # Where few clusters have a frame, or few have any other, we cannot tell how it bunches.
     # Each cluster then counts as one text.
-    others = cell.frames.sum(axis=1, keepdims=True) - cell.frames
+    others = cell.relevant - cell.coding
     with_it, without = (
         pd.DataFrame(texts > 0).groupby(cell.clusters[cell.coded]).any()
-        for texts in (cell.frames, others)
+        for texts in (cell.coding, others)
     )
     few = np.minimum(with_it.sum(), without.sum()).to_numpy() < FEWEST_SEEN
     least = np.where(few, 1 / len(with_it), 0)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from framestudy.frames import IRRELEVANT, as_table, scorable
-from framestudy.spelling import cell, need_column, sameness
+from framestudy.spelling import cell, need_column, unify
 
 
 class Marks(NamedTuple):
@@ -33,7 +33,8 @@ def marks(predictions: pd.DataFrame) -> Marks:
     texts = predictions.reset_index(drop=True)
     coding = as_table(need_column(texts, "frame", "score").map(cell).astype(str))
     predicted = need_column(texts, "predicted", "score").map(cell).astype(str)
-    spelt = _spellings(coding, predicted)
+    names = pd.Series([IRRELEVANT, *coding.columns, *predicted.unique()])
+    spelt = dict(zip(names, unify(names), strict=True))
     coding = coding.T.groupby(spelt).sum(min_count=1).T
     texts = texts.assign(predicted=predicted.map(spelt))[scorable(coding)]
     texts["whole"] = 1 / texts.copies.fillna(1) if "copies" in texts else 1.0
@@ -41,13 +42,6 @@ def marks(predictions: pd.DataFrame) -> Marks:
     given = texts.predicted.to_numpy(object)[:, None] == coding.columns.to_numpy(object)
     texts["weight"], texts["right"] = coding.sum(axis=1), coding.where(given).sum(axis=1)
     return Marks(texts, coding)
-
-
-def _spellings(coding: pd.DataFrame, predicted: pd.Series) -> dict[str, str]:
-    """Names that differ only in case or spaces are one frame, spelt as coders mostly did."""
-    names = [IRRELEVANT, "", *coding.sum().sort_values(ascending=False).index, *predicted.unique()]
-    first: dict[str, str] = {}
-    return {name: first.setdefault(sameness(name), name) for name in names}
 
 
 def count_copies(groups: pd.Series) -> pd.Series:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import pandas as pd
 
 from framestudy.models.base import FIT_TABLES
-from framestudy.stats.comparisons import in_regime_order
 from framestudy.stats.marks import count_copies
 from framestudy.stats.scores import TARGET
+from framestudy.stats.transfer import in_regime_order
 from framestudy.study import jobs
 from framestudy.study.regimes import Fit
 

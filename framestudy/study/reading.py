@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from framestudy import snapshot
 from framestudy.codebook import Codebook
 from framestudy.coding.sample import sampling
-from framestudy.corpus import snapshot
 from framestudy.corpus.assemble import Reading, assemble
 from framestudy.corpus.codebooks import Book, load_codebook
 from framestudy.corpus.formats.cells import Input

@@ -9,8 +9,8 @@ from framestudy.errors import InputError, refuse
 from framestudy.frames import IRRELEVANT
 from framestudy.settings import REGIMES, SAME_CONTEXT, Settings, listed
 from framestudy.spelling import sameness, suggest
-from framestudy.stats.comparisons import in_regime_order
 from framestudy.stats.scores import TARGET
+from framestudy.stats.transfer import in_regime_order
 from framestudy.study.folds import assign_folds
 
 MEANINGS = {

@@ -7,7 +7,7 @@ from functools import cached_property
 import pandas as pd
 from sklearn.base import clone
 
-from framestudy.corpus import snapshot
+from framestudy import snapshot
 from framestudy.corpus.copies import copy_groups
 from framestudy.frames import trainable
 from framestudy.sentences.coded import CodedSentences, read_coded

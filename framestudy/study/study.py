@@ -7,8 +7,8 @@ from typing import TypeAlias
 import pandas as pd
 from sklearn.base import BaseEstimator
 
+from framestudy import snapshot
 from framestudy.codebook import Codebook
-from framestudy.corpus import snapshot
 from framestudy.corpus.assemble import Reading
 from framestudy.corpus.codebooks import load_codebook
 from framestudy.corpus.copies import copy_groups

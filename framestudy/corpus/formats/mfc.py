@@ -12,7 +12,7 @@ from framestudy.errors import InputError
 from framestudy.frames import IRRELEVANT, settle
 
 HEADER = re.compile(r"\s*\S+[ \t]*(?:\r?\n)+primary[ \t]*(?:\r?\n){1,2}", re.IGNORECASE)
-LAST_FRAME_CODE = 16
+IRRELEVANT_CODE = 16
 
 
 def read_json(path: Path) -> Iterator[dict[str, object]]:
@@ -41,9 +41,9 @@ def _article(record: dict) -> dict[str, object]:
     for coder, marks in (record.get("annotations") or {}).get("framing", {}).items():
         for mark in marks:
             code, role = divmod(round(float(mark["code"]) * 10), 10)
-            if role == 0 and code < LAST_FRAME_CODE and mark["end"] > shift:
+            if role == 0 and code < IRRELEVANT_CODE and mark["end"] > shift:
                 spans.append([max(mark["start"] - shift, 0), mark["end"] - shift, name(str(code))])
-            elif role == 2 and code <= LAST_FRAME_CODE:
+            elif role == 2 and code <= IRRELEVANT_CODE:
                 coders[coder] = name(str(code))
     votes, frame = list(coders.values()), ""
     if record.get("primary_frame"):
