@@ -59,6 +59,9 @@ class Codebook:
     def checksum(self) -> str:
         return key(self.rows, self.mfc_codes)
 
+    def __repr__(self) -> str:
+        return f"Codebook({len(self.frames)} frames, {self.checksum[:16]})"
+
     def unmerged(self) -> "Codebook":
         rows = {name: Frame("", name) for name in self.merged}
         rows |= {row.name: replace(row, parent="") for row in self.rows}

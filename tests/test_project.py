@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 import tomllib
+from collections.abc import Iterator
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
@@ -20,7 +21,10 @@ from test_formats import talker
 from test_labelling import fill
 
 import framestudy
-from framestudy import cli, load_study, read_corpus
+from framestudy import InputError, cli, load_study, read_corpus
+from framestudy.corpus.formats.textfiles import open_text
+from framestudy.corpus.rows import READERS
+from framestudy.models import base
 from framestudy.report import runner
 
 ROOT = Path(__file__).parents[1]
@@ -101,6 +105,7 @@ def test_the_manuals_commands_work(tmp_path, monkeypatch):
     Path("mine.py").write_text(blocks("docs/python.md", "python")[1])
     own = load_study({"corpora": "texts.csv"} | yaml.safe_load(blocks("docs/python.md", "yaml")[0]))
     assert own.models["logistic"].estimator[-1].C == 10
+    assert own.models["logistic"].set_params(logisticregression__C=2).estimator[-1].C == 2
     assert len(pd.read_csv("archive-labels.csv")) == len(pd.read_csv("labels.csv")) == 12
 
 
@@ -124,3 +129,16 @@ def test_whatever_a_notebook_calls_is_in_the_manual():
         used = re.findall(r"\b(?:study|page|plots|findings|methods|sentences)\.(\w+)", code)
         for name in {*used, *(set(framestudy.__all__) & set(re.findall(r"\w+", code)))}:
             assert re.search(rf"`[^`\n]*\b{name}\b[^`\n]*`", manual), (path.name, name)
+
+
+def test_the_manuals_reader_and_model_work(tmp_path, monkeypatch):
+    names = vars(base) | {"Path": Path, "Iterator": Iterator, "open_text": open_text}
+    exec("".join(blocks("docs/architecture.md", "python")), names)
+    (tmp_path / "day.notes").write_text("Ann: Rents rose.\nBen: No.\n")
+    with pytest.raises(InputError, match="holds only .notes files"):
+        read_corpus(tmp_path)
+    monkeypatch.setitem(READERS, ".notes", names["read_notes"])
+    corpus = read_corpus(tmp_path, keep={"speaker": "Ann"})
+    assert corpus[["id", "text"]].to_numpy().tolist() == [["day-1", "Rents rose."]]
+    model = names["Length"]().fit(["a", "a" * 20], ["Crime", "Health"])
+    assert model.predict(["b" * 15, "bb"]).tolist() == ["Health", "Crime"]

@@ -305,5 +305,7 @@ def test_labels_go_straight_to_shares_and_a_figure():
     study = study_of({"path": planted.corpus(30), "sample": "random"})
     shares = frame_shares(study.labels("svm"), by="issue")
     assert shares.share.tolist() == pytest.approx([1 / 3] * 6)
+    both = frame_shares(study.labels("svm"), by=["issue", "Context"])
+    assert both.group.unique().tolist()[:2] == ["farms / news", "farms / talk"]
     [axes] = plots.plot_shares(shares).axes
     assert [label.get_text() for label in axes.get_yticklabels()] == sorted(planted.CUES)

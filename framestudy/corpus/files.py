@@ -51,6 +51,12 @@ def expand(
         known = file.is_file() and file.suffix.lower() in readable_suffixes() | UNREADABLE
         if known and not NO_TEXTS.search(name) and file.resolve() not in skipped:
             named[name] = file
+    kinds = {file.suffix.lower() for file in files} - {""}
+    if not named and kinds and kinds.isdisjoint(readable_suffixes()):
+        raise InputError(
+            f"{path} holds only {', '.join(sorted(kinds))} files. These can be read: "
+            f"{', '.join(sorted(readable_suffixes()))}."
+        )
     if not named:
         beside = [file.name for file in (base / given).parent.glob("*")]
         near = suggest(given.name, beside) if beside else "Check the folder's name."

@@ -102,6 +102,9 @@ def _records(name: str, path: Path) -> pd.DataFrame:
             records = [{"id": name.removesuffix(path.suffix), "file": path.name, "text": words}]
     except UnicodeError as error:
         raise not_utf8(path) from error
+    except Exception as error:
+        error.add_note(f"This happened while reading {path}.")
+        raise
     table = pd.DataFrame(records or {"text": []}, dtype=object).map(cell).astype(str)
     table.index = pd.Index([f"{name}, {r.get('id', i)}" for i, r in enumerate(records, 1)])
     for where, words in table.get("text", pd.Series()).items():

@@ -7,6 +7,7 @@ import sys
 import uuid
 from pathlib import Path
 from types import FunctionType
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -38,6 +39,14 @@ class Own(Model):
         model.estimator_, model.tables_ = estimator, {}
         model.classes_ = np.asarray(getattr(estimator, "classes_", []), object)
         return model
+
+    def set_params(self, **settings: object) -> Self:
+        """A setting that is not one of ours is the estimator's."""
+        ours = self.get_params(deep=False)
+        for key, value in settings.items():
+            named = key if key.partition("__")[0] in ours else f"estimator__{key}"
+            super().set_params(**{named: value})
+        return self
 
     def _fit(self, rows: pd.DataFrame) -> None:
         estimator = clone(self.estimator, safe=False)

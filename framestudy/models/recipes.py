@@ -66,6 +66,8 @@ def _meant(value: object) -> object:
         return {key: _meant(item) for key, item in value.items()}
     if not isinstance(value, str):
         return value
+    if value == "None":
+        return None
     return float(value) if DECIMAL.fullmatch(value) else SWITCHES.get(value.lower(), value)
 
 

@@ -29,7 +29,7 @@ class OwnKernel(AsyncKernelManager):
     @property
     def kernel_spec(self) -> KernelSpec:
         launch = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
-        quiet = ["--HistoryManager.enabled=False", "--log-level=ERROR"]
+        quiet = ["--HistoryManager.enabled=False", "--log-level=CRITICAL"]
         return KernelSpec(argv=launch + quiet, language="python")
 
     async def start_kernel(self, **options: object) -> None:  # type: ignore[override]

@@ -21,6 +21,7 @@ from framestudy.report.kernels import execute_all
 from framestudy.report.notebooks import Notebook, Run, plan_runs, read_notebooks
 from framestudy.report.record import input_checksums, run_record
 from framestudy.report.site import Site
+from framestudy.report.upgrade import is_parameters
 from framestudy.settings import Apply
 from framestudy.stats.comparisons import COMPARISONS
 from framestudy.stats.scores import SCORES, TARGET
@@ -33,6 +34,10 @@ ALWAYS = {
     "predictions.csv": PREDICTIONS,
     "comparisons.csv": [*TARGET, *COMPARISONS],
 }
+UNTAGGED = (
+    "It has no cell tagged `parameters`, so the run could not set its `study`. Start from a copy "
+    "of another notebook, and keep its first two code cells."
+)
 WITH_APPLY = ["labels.csv", "shares.csv"]
 
 
@@ -104,7 +109,8 @@ def _next_notebook(executed: Iterator[NotebookNode], page: Run) -> NotebookNode:
         # Only the words of an error come back from a kernel.
         if f"[Errno {errno.ENOSPC}]" in str(error.evalue):
             raise OSError(errno.ENOSPC, error.evalue) from error
-        raise NotebookFailed(
-            f"The notebook {page.name} failed, so the earlier report is left as it was.\n"
-            f"{error.source}\n{error.ename}: {error.evalue}"
-        ) from error
+        told = [f"The notebook {page.name} failed, so the earlier report is left as it was."]
+        told += [error.source, f"{error.ename}: {error.evalue}"]
+        if not any(map(is_parameters, page.notebook.contents.cells)):
+            told.append(UNTAGGED)
+        raise NotebookFailed("\n".join(told)) from error

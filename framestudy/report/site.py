@@ -11,6 +11,7 @@ from nbformat.v4 import new_code_cell, new_notebook, new_output
 
 from framestudy.codebook import DATA
 from framestudy.report.notebooks import Run
+from framestudy.report.upgrade import is_parameters
 from framestudy.settings import Settings
 
 
@@ -40,7 +41,7 @@ class Site:
                 cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
             if "injected-parameters" in tags:
                 cell.source = f"study = {study_file!r}\nregime = {run.regime!r}\nout = '.'"
-            elif "parameters" not in tags:
+            elif not is_parameters(cell):
                 shown.append(cell)
         nbformat.write(notebook, self.folder / f"{run.name}.ipynb")
         self.write(run.name, run.heading, _with_silent_cells_joined(shown))

@@ -80,7 +80,7 @@ def _steps(notebook: NotebookNode) -> str:
 
 def _carried_over(notebook: NotebookNode) -> NotebookNode | None:
     """Today's notebook for a released one that is unchanged, but for cells added at its end."""
-    cells = [cell for cell in notebook.cells if cell.source.strip() and not _is_parameters(cell)]
+    cells = [cell for cell in notebook.cells if cell.source.strip() and not is_parameters(cell)]
     for count in range(len(cells), 0, -1):
         released = "\0".join(cell.source.strip() for cell in cells[:count])
         if name := RELEASED.get(hashlib.sha256(released.encode()).hexdigest()[:16]):
@@ -97,12 +97,12 @@ def _carried_over(notebook: NotebookNode) -> NotebookNode | None:
 def _todays(name: str, old: NotebookNode) -> NotebookNode:
     """With the old one's parameters, which point at the user's study."""
     notebook = read_notebook(shipped("notebooks") / name)
-    for parameters in filter(_is_parameters, old.cells):
-        next(filter(_is_parameters, notebook.cells)).source = parameters.source
+    for parameters in filter(is_parameters, old.cells):
+        next(filter(is_parameters, notebook.cells)).source = parameters.source
     return notebook
 
 
-def _is_parameters(cell: NotebookNode) -> bool:
+def is_parameters(cell: NotebookNode) -> bool:
     return "parameters" in cell.metadata.get("tags", [])
 
 

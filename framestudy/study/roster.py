@@ -41,6 +41,11 @@ class Roster:
         if is_recipe(entry.model):
             made = follow_recipe(entry.model, self.base, self.codebook, settings | changes)
             return self._adopt(made, f"What {entry.model} returns", f"{entry.model} {settings}")
+        if caseless(entry.model) not in MODELS:
+            hint = suggest(entry.model, [n for n in [*MODELS, *self.entries] if n != entry.model])
+            raise InputError(
+                f'"{entry.model}" is not a model. {hint} One of your own is "FILE:FUNCTION".'
+            )
         for key in ("checkpoint", "trained"):
             if settings.get(key) and (folder := self.base / str(settings[key])).is_dir():
                 settings[key] = str(folder)
@@ -75,9 +80,6 @@ class Roster:
 
     def _named(self, name: str) -> Choice:
         if name not in self.models:
-            if caseless(name) not in MODELS and not is_recipe(name):
-                hint = suggest(name, [*self.models, *MODELS])
-                raise InputError(f'"{name}" is not a model. {hint}')
             return Choice(name, self.make(name), REGIMES)
         regimes = self.entries[name].regimes if name in self.entries else REGIMES
         return Choice(name, self._adopt(self.models[name], f'"{name}"'), regimes)

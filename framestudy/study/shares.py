@@ -5,6 +5,7 @@ import pandas as pd
 from framestudy.corpus.codebooks import Book, load_codebook
 from framestudy.corpus.dates import parse_dates
 from framestudy.errors import InputError
+from framestudy.settings import listed
 from framestudy.spelling import caseless, cell, need_column, sameness, suggest, unify
 from framestudy.stats.shares import ALL, UNKNOWN, shares_by_cell
 from framestudy.study.respell import read_frames
@@ -16,7 +17,7 @@ PERIODS = {"decade": "Y", "year": "Y", "quarter": "Q", "month": "M"}
 
 def frame_shares(
     labels: pd.DataFrame,
-    by: str | None = None,
+    by: str | list[str] | None = None,
     time: str | None = None,
     period: str = "year",
     cluster: str | None = None,
@@ -49,8 +50,14 @@ def frame_shares(
     return shares_by_cell(texts.astype({"sampled": bool}), given, coding)
 
 
-def _groups(labels: pd.DataFrame, column: str, key: str) -> pd.Series:
-    return unify(need_column(labels, caseless(column), key)).replace({"": UNKNOWN, ALL: f'"{ALL}"'})
+def _groups(labels: pd.DataFrame, columns: str | list[str], key: str) -> pd.Series:
+    """Each text's group. The values of several columns are joined, as in "Labor / housing"."""
+    first, *others = (
+        unify(need_column(labels, caseless(column), key)).replace("", UNKNOWN)
+        for column in listed(columns)
+    )
+    names = first.str.cat(others, sep=" / ") if others else first
+    return names.replace(ALL, f'"{ALL}"')
 
 
 def periods(dates: pd.Series, period: str) -> pd.Series:
