@@ -63,10 +63,11 @@ def parser() -> argparse.ArgumentParser:
 
 def run(given: argparse.Namespace) -> int:
     from framestudy.report import runner
+    from framestudy.report.kernels import NotebookFailed
 
     try:
         failures = runner.run(given.study, given.out)
-    except runner.NotebookFailed as error:
+    except NotebookFailed as error:
         print(error, file=sys.stderr)
         return 1
     for name, why in failures.items():

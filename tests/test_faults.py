@@ -25,7 +25,8 @@ SCORES = """import framestudy as f
 study = f.load_study(study)
 page, predictions = f.Page(study, out), study.predict()
 page.save(predictions, "predictions")
-page.save(f.score(predictions), "scores")"""
+page.save(f.score(predictions), "scores")
+page.save(f.compare(predictions), "comparisons")"""
 
 
 def quick_study(folder, cell="1", **more):

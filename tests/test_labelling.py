@@ -249,6 +249,14 @@ def test_a_cluster_gives_the_same_results_when_a_worker_is_killed(tmp_path, monk
         psutil.Process(next(iter(client.run(os.getpid).values()))).kill()
         assert all(isinstance(outcome, jobs.Result) for outcome in outcomes)
         label(NEW, tmp_path / "there.csv", MODEL, cluster=address)
+        (tmp_path / "beside.py").write_text("def low(text): return text.lower()")
+        (tmp_path / "mine.py").write_text(
+            "import beside, sklearn.dummy\n"
+            "def make(): return sklearn.dummy.DummyClassifier(constant=beside.low)"
+        )
+        mine = planted.study_file(tmp_path, ROWS, models=["mine:make"], cluster=address)
+        with pytest.raises(InputError, match='worker cannot import "beside"'):
+            load_study(mine).predict()
     assert (tmp_path / "there.csv").read_bytes() == (tmp_path / "here.csv").read_bytes()
     assert np.array_equal(study.predict().predicted, load_study(settings).predict().predicted)
 

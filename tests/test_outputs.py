@@ -137,6 +137,8 @@ def test_files_that_are_saved_during_a_run_do_not_reach_its_pages(tmp_path, monk
 
     monkeypatch.setattr(runner, "fill_cache", saving)
     assert cli.main(run) == 0
+    assert len(pd.read_csv(tmp_path / "out/predictions.csv")) == 40
+    assert "No notebook saved scores.csv" in (tmp_path / "out/index.html").read_text("utf-8")
     assert "N 40 3" in (tmp_path / "out/01_explore.html").read_text("utf-8")
     assert json.loads((tmp_path / "out/run.json").read_text())["inputs"][0]["sha256"] == checksum
     assert len(load_study(run[1]).corpus) == 24

@@ -1,5 +1,7 @@
 """Models of the user's own, and what a cached fit depends on."""
 
+import functools
+import re
 import shutil
 import subprocess
 import sys
@@ -13,6 +15,7 @@ from sklearn.base import BaseEstimator
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LinearRegression, LogisticRegression, SGDClassifier
 from sklearn.pipeline import make_pipeline
+from test_faults import contents, quick_study
 
 import framestudy
 from framestudy import InputError, cli, label, load_model, load_study, make_model, score, train
@@ -38,6 +41,11 @@ def make():
 def broken(size=1):
     return 1 / (size - 1)
 """
+
+
+@functools.cache
+def lowered(text):
+    return text.lower()
 
 
 def logistic(**settings):
@@ -200,3 +208,19 @@ def test_a_functions_arguments_arrive_as_they_were_meant(tmp_path):
     [model] = load_study(tmp_path / "study.yml").models.values()
     more = {"C": 0.5, "rate": 0.001, "lower": False, "n": [1, 2]}
     assert model.estimator.constant == [15, "no", more]
+
+
+def test_a_wrapped_function_of_the_users_is_the_users_code():
+    def shown(preprocessor):
+        mine = make_pipeline(TfidfVectorizer(preprocessor=preprocessor), LogisticRegression())
+        return {study_of().work("SISC", mine)[0].job.key for _ in range(2)}
+
+    assert len(shown(str.lower)) == 1 and len(shown(lowered)) == 2
+
+
+def test_a_models_error_quotes_no_text_that_is_kept_out(tmp_path, capsys):
+    run = quick_study(tmp_path, models=["svm", "mine:make"], include_text=False)
+    (tmp_path / "mine.py").write_text("from sklearn.svm import SVC as make")
+    assert cli.main(run) == 1
+    quoted = re.search(r"string to float: '(.{20})", capsys.readouterr().err)[1]
+    assert quoted.encode() not in b"".join(contents(tmp_path / "out").values())

@@ -5,7 +5,7 @@ import pandas as pd
 import planted
 import pytest
 
-from framestudy import InputError, frame_shares, load_study, make_model, plots, score
+from framestudy import InputError, frame_shares, load_study, make_model, paper_table, plots, score
 from framestudy.corpus.copies import copy_groups
 from framestudy.models.svm import SVM
 from framestudy.report import findings
@@ -265,6 +265,9 @@ def test_a_changed_setting_reaches_the_next_call(tmp_path):
     study.settings.models.append({"model": "lexicon", "words": 3})
     study.models["lexicon"].set_params(words=1)
     assert len(study.describe("lexicon", "SIAC")) == 3 and study.corpus is corpus
+    study.settings.seed, study.apply.by = 1, "issue"
+    again = load_study(study.as_settings().model_dump() | {"corpora": tmp_path / "texts.csv"})
+    assert (again.models["lexicon"].words, again.settings.apply.by) == (1, "issue")
     study.settings.apply = {"model": "majority", "keep": {"issue": "farms"}}
     assert len(study.labels()) == 24
     study.settings.corpora[0].keep["context"] = "news"
@@ -309,3 +312,18 @@ def test_labels_go_straight_to_shares_and_a_figure():
     assert both.group.unique().tolist()[:2] == ["farms / news", "farms / talk"]
     [axes] = plots.plot_shares(shares).axes
     assert [label.get_text() for label in axes.get_yticklabels()] == sorted(planted.CUES)
+
+
+def test_a_users_column_never_reaches_a_fit():
+    table = planted.corpus(12)
+    own = table.assign(focus=["local", ""] * 24, group="a", trainable="")
+    assert [t.job.key for t in study_of(own).work()] == [t.job.key for t in study_of(table).work()]
+    with pytest.raises(InputError, match="labels have a column of that name"):
+        study_of(table.assign(stratum="x"), apply={"by": "stratum"}).labels("svm")
+
+
+def test_a_model_may_be_named_like_a_column_of_the_papers_table():
+    scores = score(
+        study_of(planted.corpus(9), models=[{"model": "svm", "name": "target"}]).predict()
+    )
+    assert list(paper_table(scores)) == ["target", "regime", "n", "commonest", "target"]

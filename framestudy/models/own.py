@@ -99,12 +99,20 @@ class _Describer(pickle.Pickler):
     def persistent_id(self, value: object) -> object:
         if isinstance(value, set | frozenset):
             return sorted(map(repr, value))
-        if not isinstance(value, type | FunctionType):
+        if not _goes_by_name(value):
             return None
+        module, name = getattr(value, "__module__", ""), getattr(value, "__qualname__", "<>")
         # What a library made at run time, such as a wrapper, may hold anyone's code.
-        release = None if "<" in value.__qualname__ else _release(value.__module__)
+        release = None if "<" in name else _release(module or "")
         self.has_own_code |= release is None
-        return [value.__module__, value.__qualname__, release]
+        return [module, name, release]
+
+
+def _goes_by_name(value: object) -> bool:
+    """Whether pickle would write only its name, as it does for a class or a function."""
+    if isinstance(value, type | FunctionType):
+        return True
+    return callable(value) and isinstance(value.__reduce_ex__(pickle.DEFAULT_PROTOCOL), str)
 
 
 def _release(module: str) -> str | None:

@@ -52,7 +52,7 @@ def _rough_time(seconds: float) -> str:
     return f"{seconds / 3600:.1f} h" if seconds > 5400 else f"{max(round(seconds / 60), 1)} min"
 
 
-def fill_cache(study: Study, work: list[jobs.Job]) -> dict[str, str]:
+def fill_cache(study: Study, work: list[jobs.Job]) -> dict[str, Exception]:
     """Returns the models that failed, each with its error."""
     scheduler = study.settings.cluster
     work = list({job.key: job for job in work}.values())
@@ -69,13 +69,16 @@ def fill_cache(study: Study, work: list[jobs.Job]) -> dict[str, str]:
                 if isinstance(outcome, OSError) and outcome.errno == errno.ENOSPC:
                     raise outcome
                 if isinstance(outcome, Exception):
-                    failures[name] = _private(f"{type(outcome).__name__}: {outcome}", study)
+                    failures[name] = outcome
                     break
     return failures
 
 
-def _private(text: str, study: Study) -> str:
-    """Without the folders of this machine."""
+def in_report(error: Exception, study: Study) -> str:
+    """Without this machine's folders, and without words that may quote a text that is kept out."""
+    if not study.settings.include_text:
+        return type(error).__name__
+    words = str(error)
     for folder in (study.base, cache.folder(), Path.home()):
-        text = text.replace(str(folder), "…") if len(folder.parts) > 1 else text
-    return text
+        words = words.replace(str(folder), "…") if len(folder.parts) > 1 else words
+    return f"{type(error).__name__}: {words}"

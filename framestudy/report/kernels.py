@@ -2,12 +2,13 @@
 
 import contextlib
 import copy
+import errno
 import logging
 import os
 import sys
 import time
 from collections.abc import Generator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import ClassVar
 
@@ -15,9 +16,17 @@ from joblib import cpu_count
 from jupyter_client import AsyncKernelManager
 from jupyter_client.kernelspec import KernelSpec
 from nbformat import NotebookNode
+from tqdm import tqdm
 
 from framestudy.report.notebooks import Run
 from framestudy.report.page import PAGE_NAME
+from framestudy.report.upgrade import is_parameters
+from framestudy.study.study import Study
+
+UNTAGGED = (
+    "It has no cell tagged `parameters`, so the run could not set its `study`. Start from a copy "
+    "of another notebook, and keep its first two code cells."
+)
 
 
 class OwnKernel(AsyncKernelManager):
@@ -60,15 +69,30 @@ def _execute(run: Run, parameters: dict) -> NotebookNode:
     )
 
 
-def execute_all(
-    runs: list[Run], parameters: dict, folder: Path
-) -> Generator[NotebookNode, None, None]:
+def _result(future: Future, run: Run) -> NotebookNode:
+    from papermill import PapermillExecutionError
+
+    try:
+        return future.result()
+    except PapermillExecutionError as error:
+        # Only the words of an error come back from a kernel.
+        if f"[Errno {errno.ENOSPC}]" in str(error.evalue):
+            raise OSError(errno.ENOSPC, error.evalue) from error
+        told = [f"The notebook {run.name} failed, so the earlier report is left as it was."]
+        told += [error.source, f"{error.ename}: {error.evalue}"]
+        if not any(map(is_parameters, run.notebook.contents.cells)):
+            told.append(UNTAGGED)
+        raise NotebookFailed("\n".join(told)) from error
+
+
+def execute_all(runs: list[Run], study: Study, out: Path) -> Generator[NotebookNode, None, None]:
     """Each executed notebook, in order. However this ends, it leaves no kernel behind."""
-    with contextlib.chdir(folder), ThreadPoolExecutor(min(cpu_count(), 4)) as pool:
+    parameters = {"study": study.settings.model_dump(mode="json"), "out": str(out)}
+    with contextlib.chdir(study.base), ThreadPoolExecutor(min(cpu_count(), 4)) as pool:
         futures = [pool.submit(_execute, run, parameters) for run in runs]
         try:
-            for future in futures:
-                yield future.result()
+            for run, future in zip(runs, tqdm(futures, "notebooks", unit="page"), strict=True):
+                yield _result(future, run)
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
             logging.disable(logging.ERROR)  # kernels that we stop are no news
@@ -79,3 +103,7 @@ def execute_all(
                 time.sleep(0.1)
             OwnKernel.started.clear()
             logging.disable(logging.NOTSET)
+
+
+class NotebookFailed(RuntimeError):
+    pass

@@ -43,10 +43,11 @@ class Run:
         return re.sub(r"^\d+_", "", self.notebook.stem).replace("_", " ").capitalize()
 
 
-def read_notebooks(base: Path) -> list[Notebook]:
+def read_notebooks(base: Path | None = None) -> list[Notebook]:
     """Ours, and those beside the study file. One of the same name replaces ours."""
     ours = {path.stem: read_notebook(path) for path in shipped("notebooks").glob("*.ipynb")}
-    own = {path.stem: read_current(path) for path in (base / "notebooks").glob("[0-9]*.ipynb")}
+    beside = (base / "notebooks").glob("[0-9]*.ipynb") if base else []
+    own = {path.stem: read_current(path) for path in beside}
     notebooks = []
     for stem, contents in sorted((ours | own).items()):
         usual = ours[stem].metadata.get("framestudy", {}) if stem in ours else {}

@@ -17,14 +17,13 @@ from framestudy.disk import replacing
 from framestudy.report.plots import STYLE
 from framestudy.report.tables import as_html, as_latex
 from framestudy.settings import listed
+from framestudy.study.labels import ADDED_COLUMNS
 from framestudy.study.study import Study
 
 PAGE_NAME = (
     "FRAMESTUDY_PAGE"  # a run names each page, so that a copied notebook keeps its own files
 )
 MOST_CHARACTERS = 400
-OF_LABELS = ["id", "issue", "context", "frame", "stratum", "sampled", "predicted", "confidence"]
-OF_LABELS += ["sample_weight"]
 WITHHELD = "The texts are left out of this report."
 
 
@@ -113,7 +112,14 @@ class Page:
     def _without_text(self) -> set[str | None]:
         """The columns that cannot quote a text, as a headline might."""
         apply, frames = self.study.apply, self.study.codebook.frames
-        ours = {*OF_LABELS, *(f"p_{frame}" for frame in frames)}
+        ours = {
+            "id",
+            "issue",
+            "context",
+            "frame",
+            *ADDED_COLUMNS,
+            *(f"p_{frame}" for frame in frames),
+        }
         return {*ours, apply.by, apply.time, apply.cluster} - {"text"}
 
     def _write(self, name: str, contents: bytes) -> None:

@@ -84,6 +84,8 @@ def paper_table(scores: pd.DataFrame, regimes: list[str] = REGIMES) -> pd.DataFr
     rows = rows.assign(
         target=target_names(rows), cell=cells, commonest=(100 * rows.commonest).map("{:.1f}".format)
     )
-    table = rows.pivot(index=["target", "regime", "n", "commonest"], columns="model", values="cell")
-    table = in_regime_order(table[rows.model.unique()].reset_index(allow_duplicates=True))
-    return table.sort_values("target", kind="stable").rename_axis(columns=None)
+    keys = ["target", "regime", "n", "commonest"]
+    order = in_regime_order(rows).sort_values("target", kind="stable")[keys].drop_duplicates()
+    table = rows.pivot(index=keys, columns="model", values="cell").rename_axis(columns=None)
+    table = table.reindex(index=pd.MultiIndex.from_frame(order), columns=rows.model.unique())
+    return table.reset_index(allow_duplicates=True)

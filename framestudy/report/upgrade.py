@@ -29,7 +29,11 @@ RELEASED = {
 IMPORTED = re.compile(
     r"(?m)^\s*(?:from|import) framestudy\.(\w+)|^\s*from framestudy import [^#\n]*\b(analysis)\b"
 )
-GONE = re.compile(r"\b(analysis|application)\.\w|\bmodels_in\(")  # names that an added cell may use
+# What an added cell may use of 0.1, without importing it.
+GONE = re.compile(
+    r"\b(analysis|application)\.\w|\b(models_in|findings\.verdicts|summarise|Application)\("
+    r"|\bsentences\.(about|search|scores|examples)\(\)"
+)
 
 
 def read_notebook(path: Path) -> NotebookNode:

@@ -60,10 +60,10 @@ class Adaptation:
         test = target[~target.group.isin(target.group[: max(sizes, default=0)])]
         if not sizes or test.empty:
             return
-        source = source.assign(focus=False)
+        source = source.assign(FOCUS=False)
         yield Step(BOTH, 0, source, test)
         for size in sizes:
-            own = target[:size].query("trainable").assign(focus=True)
+            own = target[:size].query("trainable").assign(FOCUS=True)
             yield Step(BOTH, size, pd.concat([source, own]), test)
             if own.frame.nunique() > 1:
                 yield Step(ALONE, size, own, test)

@@ -15,6 +15,7 @@ from framestudy.frames import in_order
 from framestudy.models.base import Model
 from framestudy.study.scheduler import spread
 
+FOCUS = "FOCUS"  # marks the texts from the target; in capitals, as no column of a user is
 LIBRARIES = (
     "numpy scipy pandas scikit-learn gensim torch transformers tokenizers onnxruntime sentencex"
 )
@@ -36,7 +37,7 @@ class Result:
 
 @dataclass
 class Job:
-    """`train` has text, frame, spans, group and maybe focus. `name` is the model's in the study."""
+    """`train` has text, frame, spans, group and maybe FOCUS. `name` is the model's in the study."""
 
     name: str
     model: Model
@@ -45,7 +46,7 @@ class Job:
 
     def __post_init__(self) -> None:
         # Groups are numbered afresh, so that nothing outside the job shows in it.
-        self.train = self.train.filter(["text", "frame", "spans", "group", "focus"])
+        self.train = self.train.filter(["text", "frame", "spans", "group", FOCUS])
         self.train["group"] = pd.factorize(self.train.group)[0]
         self.made_with = self.origin()
 
@@ -69,7 +70,7 @@ class Job:
 
 
 def fit(model: M, rows: pd.DataFrame) -> M:
-    return clone(model).fit(rows.text, rows.frame, rows.spans, rows.group, rows.get("focus"))
+    return clone(model).fit(rows.text, rows.frame, rows.spans, rows.group, rows.get(FOCUS))
 
 
 def rough_seconds(jobs: Sequence[Job]) -> float:

@@ -16,6 +16,7 @@ from framestudy.spelling import need_column
 from framestudy.study import jobs
 
 MOST_FOLDS = 5
+ADDED_COLUMNS = ["stratum", "sampled", "predicted", "confidence", "sample_weight"]
 
 
 class Split(NamedTuple):
@@ -32,6 +33,11 @@ def population(reading: Reading, apply: Apply) -> pd.DataFrame:
     for key in ("by", "time", "cluster"):
         if column := getattr(apply, key):
             need_column(corpus, column, f"apply: {key}")
+        if column in ADDED_COLUMNS:
+            raise InputError(
+                f'`apply: {key}` is "{column}", but labels have a column of that name. Rename '
+                f"yours in its entry, with `columns: {{NEW: {column}}}`."
+            )
     inside = kept(corpus, apply.keep)
     for remark in check_keep(corpus, apply.keep, "the study"):
         reading.remark(remark)
@@ -49,11 +55,11 @@ def cross_splits(reading: Reading, covered: pd.Index, folds: int, seed: int) -> 
     Coded and uncoded texts are treated alike, so the errors on the first stand for the second.
     """
     rows = reading.corpus.assign(
-        trainable=trainable(reading.coding), focus=reading.corpus.index.isin(covered)
+        trainable=trainable(reading.coding), FOCUS=reading.corpus.index.isin(covered)
     )
-    rows = rows[rows.trainable | rows.focus]
+    rows = rows[rows.trainable | rows.FOCUS]
     rows["group"] = copy_groups(rows.text)
-    train, test = rows[rows.trainable], rows[rows.focus]
+    train, test = rows[rows.trainable], rows[rows.FOCUS]
     folds = min(folds, MOST_FOLDS) if train.group.isin(test.group).any() else 1
     lots = np.random.default_rng(seed).permutation(len(rows)) % folds
     parts = [part for _, part in test.groupby(lots[test.group])]

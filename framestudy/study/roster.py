@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from types import MappingProxyType
 from typing import NamedTuple
 
 import pandas as pd
@@ -29,10 +30,35 @@ class Roster:
         self, entries: list[ModelEntry], codebook: Codebook, seed: int, base: Path
     ) -> None:
         self.codebook, self.seed, self.base = codebook, seed, base
-        self.entries = {entry.name or entry.model: entry for entry in entries}
+        self.entries = {e.name or e.model: e.model_copy(deep=True) for e in entries}
         if len(self.entries) < len(entries):
             raise InputError("Two of `models` have the same name. Give one a `name:`.")
-        self.models = {name: self.make(name) for name in self.entries}
+        self.models = MappingProxyType({name: self.make(name) for name in self.entries})
+        self._as_made = {name: model.get_params() for name, model in self.models.items()}
+
+    def changes(self, name: str) -> dict[str, object]:
+        """The settings that `set_params` has given one of the study's models since it was made."""
+        made, now = self._as_made[name], self.models[name].get_params()
+        return {key: value for key, value in now.items() if value is not made.get(key, value)}
+
+    def take_changes(self, earlier: "Roster") -> None:
+        """A model keeps what was set on it, for as long as its entry stays the same."""
+        for name, model in self.models.items():
+            if earlier.entries.get(name) == self.entries[name]:
+                model.set_params(**earlier.changes(name))
+
+    def as_entries(self) -> list[ModelEntry]:
+        """The models as they now are, as a study file would list them."""
+        entries = []
+        for name, entry in self.entries.items():
+            changes = self.changes(name)
+            if changes and (is_recipe(entry.model) or "codebook" in changes):
+                raise InputError(
+                    f'The notebooks cannot be handed what was set on "{name}". Put it in the '
+                    "study's settings, or in the function that makes the model."
+                )
+            entries.append(entry.model_copy(update=changes))
+        return entries
 
     def make(self, name: str, **changes: object) -> Model:
         """A new model: one of the study's, or any other, with the study's codebook and seed."""

@@ -52,12 +52,14 @@ class Study:
 
     def __init__(self, settings: Settings, base: Path, path: Path | None = None) -> None:
         self.settings, self.base, self.path = settings, base, path
+        self._usual_apply = Apply()
+        self._last_roster: Roster | None = None
         _ = self.models, self.reference  # so that a fault in either shows at once
 
     @property
     def apply(self) -> Apply:
         """The settings under `apply`, or their defaults."""
-        return self.settings.apply or Apply()
+        return self.settings.apply or self._usual_apply
 
     @property
     @following("settings.codebook")
@@ -77,10 +79,14 @@ class Study:
     def roster(self) -> Roster:
         # Checked again, since an item may have been added to the list in place.
         entries = check(Settings, dict(self.settings), "the study").models
-        return Roster(entries, self.codebook, self.settings.seed, self.base)
+        roster = Roster(entries, self.codebook, self.settings.seed, self.base)
+        if self._last_roster:
+            roster.take_changes(self._last_roster)
+        self._last_roster = roster
+        return roster
 
     @property
-    def models(self) -> dict[str, Model]:
+    def models(self) -> Mapping[str, Model]:
         return self.roster.models
 
     @property
@@ -90,6 +96,11 @@ class Study:
             hint = suggest(named, self.models)
             raise InputError(f'`reference`: "{named}" is not one of `models`. {hint}')
         return named or next(iter(self.models), None)
+
+    def as_settings(self) -> Settings:
+        """A copy of its settings, with all that has been changed on its models and on `apply`."""
+        apply = self.apply if self.settings.apply or self.apply != Apply() else None
+        return self.settings.model_copy(update={"models": self.roster.as_entries(), "apply": apply})
 
     def read(self, codebook: Codebook | None = None) -> Reading:
         book = codebook or self.named_codebook
