@@ -30,4 +30,4 @@ class Explainer(MetaPathFinder):
     def find_spec(self, name: str, *_: object) -> None:  # type: ignore[override]
         package, _dot, module = name.partition(".")
         if package == "framestudy" and module in INSTEAD:
-            raise ImportError(f"{step(module)} {UPGRADE}")
+            raise ModuleNotFoundError(f"{step(module)} {UPGRADE}")

@@ -1,12 +1,6 @@
 """A model of the user's own: any scikit-learn classifier of raw texts."""
 
-import hashlib
-import io
-import pickle
-import sys
 import uuid
-from pathlib import Path
-from types import FunctionType
 from typing import Self
 
 import numpy as np
@@ -17,6 +11,7 @@ from framestudy import snapshot
 from framestudy.corpus.codebooks import Book
 from framestudy.errors import InputError
 from framestudy.models.base import Model, Verdicts, without_probabilities
+from framestudy.models.signature import IN_A_CELL, Signature
 
 
 class Own(Model):
@@ -75,57 +70,12 @@ class Own(Model):
 
     def identity(self) -> object:
         """Code of the user's may read anything, so its results are reused only within one run."""
-        unique = uuid.uuid4().hex
-        describer = _Describer(self.estimator)
-        if describer.has_own_code:
-            run = snapshot.once("this run", lambda: unique) if self.recipe else unique
-            return [run, self.recipe, describer.digest, self.seed]
-        return [describer.digest, self.seed, self.book().checksum]
-
-
-class _Describer(pickle.Pickler):
-    """A checksum of an estimator's settings, and of the libraries that its parts come from."""
-
-    def __init__(self, estimator: BaseEstimator) -> None:
-        written = io.BytesIO()
-        super().__init__(written)
-        self.fast, self.has_own_code = True, False  # fast: equal values are written alike
-        try:
-            self.dump(clone(estimator, safe=False))
-        except (pickle.PicklingError, TypeError, ValueError, RecursionError):
-            self.has_own_code = True
-        self.digest = hashlib.sha256(written.getvalue()).hexdigest()
-
-    def persistent_id(self, value: object) -> object:
-        if isinstance(value, set | frozenset):
-            return sorted(map(repr, value))
-        if not _goes_by_name(value):
-            return None
-        module, name = getattr(value, "__module__", ""), getattr(value, "__qualname__", "<>")
-        # What a library made at run time, such as a wrapper, may hold anyone's code.
-        release = None if "<" in name else _release(module or "")
-        self.has_own_code |= release is None
-        return [module, name, release]
-
-
-def _goes_by_name(value: object) -> bool:
-    """Whether pickle would write only its name, as it does for a class or a function."""
-    if isinstance(value, type | FunctionType):
-        return True
-    return callable(value) and isinstance(value.__reduce_ex__(pickle.DEFAULT_PROTOCOL), str)
-
-
-def _release(module: str) -> str | None:
-    """Which version of an installed library a module is from; None if it is from none."""
-    library = module.partition(".")[0]
-    if library in sys.stdlib_module_names:
-        return sys.version
-    file = getattr(sys.modules.get(module), "__file__", None)
-    if library in ("__main__", "framestudy") or not file:
-        return None
-    if not {"site-packages", "dist-packages"} & set(Path(file).parts):
-        return None
-    return f"{getattr(sys.modules[library], '__version__', '')} {Path(file).stat().st_mtime_ns}"
+        signature, unique = Signature(self.estimator), uuid.uuid4().hex
+        if not signature.own_modules:
+            return [signature.digest, self.seed, self.book().checksum]
+        if not self.recipe or IN_A_CELL in signature.own_modules:
+            return unique
+        return [snapshot.once("this run", lambda: unique), self.recipe, signature.digest, self.seed]
 
 
 def check_classifier(estimator: object, name: str) -> None:

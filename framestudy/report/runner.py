@@ -26,8 +26,10 @@ from framestudy.study.predictions import PREDICTIONS
 from framestudy.study.study import Study, load_study
 
 # The files that each part of a study gives. With no model to test, they have only their header.
-FILES = {"models": ["scores.csv", "predictions.csv", "comparisons.csv"]}
-FILES["apply"] = ["labels.csv", "shares.csv"]
+FILES = {
+    "models": ["scores.csv", "predictions.csv", "comparisons.csv"],
+    "apply": ["labels.csv", "shares.csv"],
+}
 HEADERS = [[*TARGET, "model", *SCORES], PREDICTIONS, [*TARGET, *COMPARISONS]]
 
 
@@ -40,13 +42,8 @@ def run(
     inputs = [data for entry in settings.corpora for data in [entry.path, *entry.join]]
     if any(isinstance(data, pd.DataFrame) for data in [*inputs, settings.codebook]):
         raise InputError("The notebooks cannot be handed a DataFrame. Save it, and name the file.")
-    names = [
-        "index.html",
-        "run.json",
-        *FILES["models"],
-        *(FILES["apply"] if settings.apply else []),
-    ]
-    publish.check_free(out, names, settings.include_text)
+    tables = FILES["models"] + FILES["apply"] if settings.apply else FILES["models"]
+    publish.check_free(out, ["index.html", "run.json", *tables], settings.include_text)
     notebooks = read_notebooks(study.base)
     with snapshot.holding():
         return _run(Study(settings, study.base, study.path), notebooks, out)

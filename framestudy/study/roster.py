@@ -107,8 +107,7 @@ class Roster:
     def _named(self, name: str) -> Choice:
         if name not in self.models:
             return Choice(name, self.make(name), REGIMES)
-        regimes = self.entries[name].regimes if name in self.entries else REGIMES
-        return Choice(name, self._adopt(self.models[name], f'"{name}"'), regimes)
+        return Choice(name, clone(self.models[name]), self.entries[name].regimes)
 
     def choose_one(self, model: object) -> Choice:
         choices = self.choose(model)
@@ -124,6 +123,6 @@ class Roster:
         model = choice.model
         if not model.needs_training or all(rows.frame.nunique() > 1 for rows in training_sets):
             return choice
-        untrained, settings = clone(self._named("codebook").model), model.get_params()
+        untrained, settings = self._named("codebook").model, model.get_params()
         shared = untrained.get_params() if model.adapts else ["codebook"]
         return Choice("codebook", untrained.set_params(**{k: settings[k] for k in shared}), REGIMES)
