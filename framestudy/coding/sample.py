@@ -15,16 +15,16 @@ from framestudy.settings import Entry
 
 def sampling(reading: Reading, entries: list[Entry], drawing: bool) -> pd.DataFrame:
     """`sampled` and `stratum` for each text. `drawing` lets a sheet lack texts that it draws."""
-    texts = reading.corpus.join(reading.design[FACTS])
     parts = []
     for number, name in enumerate(_sample_names(reading)):
-        own, sheets = texts[reading.design.entry == number], reading.sheets[number]
-        part = pd.DataFrame({"sampled": False, "stratum": name}, own.index)
+        rows, sheets = reading.design.index[reading.design.entry == number], reading.sheets[number]
+        part = pd.DataFrame({"sampled": False, "stratum": name}, rows)
         if sheets:
-            part["sampled"], stratum = _by_sheets(own, sheets, drawing)
+            texts = reading.corpus.loc[rows].join(reading.design[FACTS])
+            part["sampled"], stratum = _by_sheets(texts, sheets, drawing)
             part["stratum"] = stratum + f" ({name})"
         if entries[number].sample == "random":
-            part["sampled"] |= is_coded(reading.coding.loc[own.index])
+            part["sampled"] |= is_coded(reading.coding.loc[rows])
         parts.append(part)
     return pd.concat(parts)
 

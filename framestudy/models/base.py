@@ -26,16 +26,17 @@ Notes: TypeAlias = dict[str, ArrayLike]  # further facts, each with a value for 
 
 
 class Verdicts(NamedTuple):
-    """`labels` has `predicted`, `confidence` and notes. `probabilities` is texts × frames."""
+    """`labels` has `predicted`, `confidence` and notes.
+
+    `probabilities` is texts × frames, or None for a model that has none.
+    """
 
     labels: pd.DataFrame
-    probabilities: pd.DataFrame
+    probabilities: pd.DataFrame | None
 
 
 def without_probabilities(predicted: np.ndarray, notes: Notes) -> Verdicts:
-    """Such a model puts all its weight on its label, and has no confidence."""
-    labels = pd.DataFrame({"predicted": predicted, "confidence": np.nan, **notes})
-    return Verdicts(labels, as_table(labels.predicted))
+    return Verdicts(pd.DataFrame({"predicted": predicted, "confidence": np.nan, **notes}), None)
 
 
 def as_texts(texts: Iterable[object]) -> list[str]:
@@ -126,10 +127,13 @@ class Model(ClassifierMixin, BaseEstimator):
         texts = as_texts(texts)
         filled = [row for row, text in enumerate(texts) if text.strip()]
         if filled:
-            found = self._verdicts([texts[row] for row in filled])
+            labels, chances = self._verdicts([texts[row] for row in filled])
         else:
-            found = without_probabilities(self.classes_[:0], {})
-        return Verdicts(*(table.set_axis(filled).reindex(range(len(texts))) for table in found))
+            labels, chances = without_probabilities(self.classes_[:0], {})
+        every_row = range(len(texts))
+        if chances is not None:
+            chances = chances.set_axis(filled).reindex(every_row)
+        return Verdicts(labels.set_axis(filled).reindex(every_row), chances)
 
     def judge(self, texts: Iterable[str]) -> pd.DataFrame:
         """`predicted`, `confidence` and the model's own notes."""

@@ -10,6 +10,7 @@ from sklearn.base import BaseEstimator, clone
 from framestudy import snapshot
 from framestudy.corpus.codebooks import Book
 from framestudy.errors import InputError
+from framestudy.frames import as_table
 from framestudy.models.base import Model, Verdicts, without_probabilities
 from framestudy.models.signature import IN_A_CELL, Signature
 
@@ -65,7 +66,7 @@ class Own(Model):
             return found
         classes = list(self.estimator_.classes_)
         chances = pd.DataFrame(self.estimator_.predict_proba(texts), columns=classes, dtype=float)
-        found.labels["confidence"] = (chances * found.probabilities).sum(axis=1)
+        found.labels["confidence"] = (chances * as_table(found.labels.predicted)).sum(axis=1)
         return Verdicts(found.labels, chances)
 
     def identity(self) -> object:

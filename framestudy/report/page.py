@@ -103,7 +103,7 @@ class Page:
     def save(self, table: pd.DataFrame, name: str) -> None:
         """Hand a whole table to the report, which has it as NAME.csv beside its first page."""
         if "text" in table and not self.study.settings.include_text:
-            table = table[[column for column in table if column in self._without_text()]]
+            table = table.loc[:, table.columns.isin(self._without_text())]
         file = f"{self.name}-{name}.csv"
         self._write(file, to_csv(table))
         words = f"Saved as {name}: {len(table):,} rows."

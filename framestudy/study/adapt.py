@@ -40,15 +40,17 @@ class Adaptation:
 
     def _targets(self) -> list[tuple[pd.DataFrame, pd.DataFrame]]:
         """For each target, the source's texts and its own."""
-        coded, tests = self.study.coded, {}
-        for fit in self.study.fits:
-            for key, rows in fit.test.groupby(TARGET):
-                tests[key] = coded.loc[fit.train], coded.loc[rows.index]
+        tests = {
+            key: (fit.train, rows.index)
+            for fit in self.study.fits
+            for key, rows in fit.test.groupby(TARGET)
+        }
         across = any(regime not in SAME_CONTEXT for regime, _, _ in tests)
         # SIAC comes last and so wins: where the target's issue is in the source, it is used.
         regimes = ["AIAC", "SIAC"] if across else ["AISC"]
         nearest = {key[1:]: tests[key] for regime in regimes for key in tests if key[0] == regime}
-        return [nearest[target] for target in sorted(nearest)]
+        coded = self.study.coded
+        return [(coded.loc[source], coded.loc[own]) for _, (source, own) in sorted(nearest.items())]
 
     def _draw(self, source: pd.DataFrame, target: pd.DataFrame, draw: int) -> Iterator[Step]:
         """Samples grow from one end of a shuffled target, and all are tested on what is left."""

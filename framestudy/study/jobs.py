@@ -11,7 +11,7 @@ from sklearn.base import clone
 
 from framestudy import cache
 from framestudy.fingerprint import code_checksum, versions
-from framestudy.frames import in_order
+from framestudy.frames import as_table, in_order
 from framestudy.models.base import Model
 from framestudy.study.scheduler import spread
 
@@ -51,9 +51,8 @@ class Job:
         self.made_with = self.origin()
 
     def origin(self) -> tuple[str, object]:
-        return code_checksum(
-            type(self).__module__, type(self.model).__module__
-        ), self.model.provenance().get("revision")
+        code = code_checksum(type(self).__module__, type(self.model).__module__)
+        return code, self.model.provenance().get("revision")
 
     def inputs(self) -> list:
         return [self.train.to_dict("list"), self.test.tolist()]
@@ -66,6 +65,8 @@ class Job:
     def run(self) -> Result:
         model = fit(self.model, self.train)
         labels, probabilities = model.verdicts(self.test)
+        if probabilities is None:  # such a model puts all its weight on its label
+            probabilities = as_table(labels.predicted)
         return Result(in_order(probabilities, model.book().frames), labels, model.describe())
 
 

@@ -158,9 +158,9 @@ class Study:
         supported = {name for fit in self.fits for name in fit.test.regime.unique()}
         regimes = supported & set(named_regimes(regime))
         return [
-            choice.name
-            for choice in self.roster.choose(None)
-            if regimes & set(choice.regimes) and kind in (None, choice.model.kind)
+            name
+            for name, entry in self.roster.entries.items()
+            if regimes & set(entry.regimes) and kind in (None, self.models[name].kind)
         ]
 
     def work(self, regime: Regimes = None, models: Models = None) -> list[Task]:
