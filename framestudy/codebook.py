@@ -1,6 +1,5 @@
 """The codebook: which frames there are, and how people write them."""
 
-import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from framestudy.cache import key
-from framestudy.errors import InputError
+from framestudy.errors import InputError, parse_json
 from framestudy.frames import IRRELEVANT, NONE, settle, split_votes
 from framestudy.spelling import caseless, suggest
 
@@ -137,16 +136,9 @@ def written_frames(value: str) -> list[str]:
             raise InputError(f'"{value[:60]}" lists several frames. Give each text its main one.')
         value = "".join(items).strip()
         if value.startswith('"'):
-            value = _unquoted(value)
+            value = parse_json(value, value[:60])
         value = value.strip("'")
     return [] if value in MISSING else split_votes(value)
-
-
-def _unquoted(name: str) -> str:
-    try:
-        return json.loads(name)
-    except ValueError:
-        raise InputError(f"{name[:60]} has a broken quote. Was it cut off?") from None
 
 
 def _plain(name: str) -> str:

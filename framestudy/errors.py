@@ -1,6 +1,8 @@
-"""The error for faults in a user's input."""
+"""The error for faults in a user's input, and the two usual ways to raise it."""
 
+import json
 from collections.abc import Sequence
+from typing import Any
 
 MOST_FAULTS_SHOWN = 50
 
@@ -23,3 +25,10 @@ def refuse(faults: Sequence[str]) -> None:
     """Raise all the faults at once, if there are any."""
     if faults:
         raise InputError(*dict.fromkeys(faults))
+
+
+def parse_json(text: str, where: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{where} is not whole JSON ({error}). Was it cut off?") from error

@@ -17,7 +17,6 @@ PLUMBING = {
     "framestudy.settings",
     "framestudy.snapshot",
     "framestudy.corpus.codebooks",
-    "framestudy.corpus.formats.records",
     "framestudy.study.scheduler",
 }
 

@@ -15,7 +15,7 @@ from framestudy import cache, disk
 from framestudy.archive.batches import Batch, read_batches
 from framestudy.archive.output import Output, check_replaceable
 from framestudy.corpus.codebooks import Book
-from framestudy.corpus.files import expand, without_earlier_output
+from framestudy.corpus.files import expand, same_input, without_earlier_output
 from framestudy.corpus.formats.cells import Input
 from framestudy.corpus.writing import to_csv, with_columns
 from framestudy.encoders.frozen import forgetting
@@ -95,7 +95,7 @@ def _inputs(files: Input | str | list, out: Path) -> dict[str, Input]:
     if out.suffix.lower() != ".csv":
         raise InputError(f"{out.name}: labels are written as CSV. End the name in .csv.")
     inputs = expand(files, Path(), besides=[out])
-    if any(isinstance(data, Path) and data.resolve() == out.resolve() for data in inputs.values()):
+    if any(same_input(data, out) for data in inputs.values()):
         raise InputError(f"{out} is one of the files to label. Choose another --out.")
     # A shell turns *.csv into a list that holds the labels of last time.
     return without_earlier_output(inputs) if isinstance(files, list | tuple) else inputs

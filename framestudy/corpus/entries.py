@@ -9,6 +9,7 @@ import pandas as pd
 from framestudy.codebook import Codebook, mfc
 from framestudy.corpus import files
 from framestudy.corpus.columns import joined_rows, own_rows
+from framestudy.corpus.files import joined_input, same_input
 from framestudy.corpus.formats.cells import LEFT_OUT, Input
 from framestudy.corpus.formats.hansard import NOT_A_SPEECH
 from framestudy.corpus.identity import FACTS, NUMBERED, TICKET, tickets
@@ -39,7 +40,7 @@ class EntryReader:
     ) -> None:
         self.entry, self.drawing = entry, drawing
         self.name = Path(entry.path).name if isinstance(entry.path, str | Path) else "table"
-        self.joins = [j if isinstance(j, pd.DataFrame) else base / str(j) for j in entry.join]
+        self.joins = [joined_input(join, base) for join in entry.join]
         joined = [join for join in self.joins if isinstance(join, Path)]
         inputs = files.expand(entry.path, base, joined)
         self.paths = [data for data in inputs.values() if isinstance(data, Path)] + joined
@@ -87,7 +88,7 @@ class EntryReader:
             origin = join.name if isinstance(join, Path) else f"join {number}"
             rows = joined_rows(join, self.entry, origin, bool(design), self.remarks)
             self.seen |= set(rows)
-            sharing = [self, *(r for r in readers if any(_same(join, j) for j in r.joins))]
+            sharing = [self, *(r for r in readers if any(same_input(join, j) for j in r.joins))]
             texts = pd.concat([reader.texts for reader in dict.fromkeys(sharing)])
             shown = rows.get("text", pd.Series("", rows.index))
             drawn = design.get("texts", {}) if design else None
@@ -143,9 +144,3 @@ class EntryReader:
             for column in old
             if column not in self.seen | renamed and f"input_{column}" not in self.seen
         ]
-
-
-def _same(one: Input, other: Input) -> bool:
-    if isinstance(one, Path) and isinstance(other, Path):
-        return one.resolve() == other.resolve()
-    return one is other

@@ -82,3 +82,14 @@ def without_earlier_output(inputs: dict[str, Input]) -> dict[str, Input]:
     for name in ours:
         print(f"{name} is framestudy's own output, and is not read as texts.", file=sys.stderr)
     return {name: data for name, data in inputs.items() if name not in ours}
+
+
+def same_input(one: Input, other: Input) -> bool:
+    if isinstance(one, Path) and isinstance(other, Path):
+        return one.resolve() == other.resolve()
+    return one is other
+
+
+def joined_input(join: object, base: Path) -> Input:
+    """What an item of `join` names."""
+    return join if isinstance(join, pd.DataFrame) else base / str(join)

@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from framestudy.corpus.formats.records import parse_json
 from framestudy.corpus.formats.spreadsheets import WORKBOOKS, read_sheets
-from framestudy.errors import InputError
+from framestudy.errors import InputError, parse_json
 
 SHEET_FORMAT = 2
 MORE_TEXT = "text, part "  # a coding sheet spreads a long text over such columns

@@ -10,12 +10,11 @@ import pandas as pd
 from framestudy.codebook import Codebook, written_frames
 from framestudy.corpus.coders import frame_columns
 from framestudy.corpus.formats.cells import Input
-from framestudy.corpus.formats.records import parse_json
 from framestudy.corpus.rows import without_errors
 from framestudy.corpus.spans import locate_span
 from framestudy.corpus.tables import stored_decimals
 from framestudy.corpus.values import recode
-from framestudy.errors import InputError
+from framestudy.errors import InputError, parse_json
 from framestudy.frames import IRRELEVANT, settle, split_votes
 from framestudy.settings import Entry
 from framestudy.spelling import cell, unify

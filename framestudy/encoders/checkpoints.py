@@ -6,10 +6,9 @@ from functools import cache
 from pathlib import Path
 
 from framestudy.cache import key
-from framestudy.corpus.formats.records import parse_json
 from framestudy.disk import file_checksum
 from framestudy.encoders.hub import fetch
-from framestudy.errors import InputError
+from framestudy.errors import InputError, parse_json
 from framestudy.fingerprint import code_checksum, versions
 
 LIBRARIES = "torch", "transformers", "tokenizers", "onnxruntime"

@@ -5,10 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from framestudy import cache
-from framestudy.corpus.formats.records import parse_json
 from framestudy.encoders.checkpoints import STYLE_FILES, Checkpoint, Style, locate
 from framestudy.encoders.hub import fetch, has_file
-from framestudy.errors import InputError
+from framestudy.errors import InputError, parse_json
 from framestudy.fingerprint import code_checksum
 
 SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"

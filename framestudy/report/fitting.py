@@ -33,13 +33,13 @@ def list_work(study: Study) -> dict[str, list[jobs.Job]]:
     work = {"models": [task.job for task in study.work()] + Adaptation(study).work}
     if study.settings.apply:
         work["apply"] = study.label_work()
-        _check_drawing(study)
+        _check_apply(study)
     if study.settings.sentences:
         work["sentences"] = [SentenceStudy(study).job]
     return work
 
 
-def _check_drawing(study: Study) -> None:
+def _check_apply(study: Study) -> None:
     """What only the notebook needs of `apply` is refused now, and not after the fits."""
     apply = study.apply
     for frame in apply.frames:

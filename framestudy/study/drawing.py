@@ -4,6 +4,7 @@ from pathlib import Path
 
 from framestudy import disk
 from framestudy.coding.sheet import write_sample
+from framestudy.corpus.files import joined_input, same_input
 from framestudy.corpus.identity import FACTS
 from framestudy.spelling import caseless
 from framestudy.study.labels import population
@@ -18,14 +19,10 @@ def draw_sample(
     entries = [entry.model_copy() for entry in study.settings.corpora]
     if not out.exists():  # the study may already name the sheet that is to be drawn
         for entry in entries:
-            entry.join = [join for join in entry.join if not _names(join, out, study.base)]
+            entry.join = [j for j in entry.join if not same_input(joined_input(j, study.base), out)]
     reading = read_entries(entries, study.named_codebook, study.base, True, study.apply)
     texts = population(reading, study.apply).join(reading.design[FACTS])
     strata = [caseless(column) for column in strata or []]
     seed, keep = study.settings.seed, study.apply.keep
     with disk.lock(out):
         return write_sample(texts, study.codebook, n, out, seed, strata, earlier, keep)
-
-
-def _names(join: object, out: Path, base: Path) -> bool:
-    return isinstance(join, str | Path) and (base / join).resolve() == out.resolve()

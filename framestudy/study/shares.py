@@ -29,7 +29,7 @@ def frame_shares(
     `raw` counts the labels. Where there is no corrected `share`, `note` says why. With a
     `codebook`, both columns may hold its codes, and every frame gets a row.
     """
-    labels = labels.rename(columns=lambda column: caseless(column)).reset_index(drop=True)
+    labels = labels.rename(columns=caseless).reset_index(drop=True)
     blank = pd.Series("", labels.index)
     texts = pd.DataFrame(
         {

@@ -6,9 +6,8 @@ from pathlib import Path
 
 from framestudy.codebook import mfc
 from framestudy.corpus.formats.cells import LEFT_OUT
-from framestudy.corpus.formats.records import parse_json
 from framestudy.corpus.formats.textfiles import open_text
-from framestudy.errors import InputError
+from framestudy.errors import InputError, parse_json
 from framestudy.frames import IRRELEVANT, settle
 
 HEADER = re.compile(r"\s*\S+[ \t]*(?:\r?\n)+primary[ \t]*(?:\r?\n){1,2}", re.IGNORECASE)

@@ -1,22 +1,13 @@
 """Files of records: JSON Lines and Parquet."""
 
-import json
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
-from typing import Any
 
 from framestudy.corpus.formats.cells import Rows
 from framestudy.corpus.formats.textfiles import open_text
-from framestudy.errors import InputError
+from framestudy.errors import InputError, parse_json
 from framestudy.spelling import cell
-
-
-def parse_json(text: str, where: str) -> Any:
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{where} is not whole JSON ({error}). Was it cut off?") from error
 
 
 def read_json_lines(path: Path) -> tuple[list[str], Rows]:
